@@ -19,8 +19,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from feedwright.model.archive import Record, Scope
-from feedwright.services.archive.searching import search
+from feedwright.archive.search import search
+from feedwright.model.article import Record, Scope
 from feedwright.settings import Settings
 from feedwright.store import Store
 from feedwright.store.archive import index

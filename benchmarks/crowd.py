@@ -15,7 +15,7 @@ from pathlib import Path
 
 from sqlalchemy import bindparam, select, update
 
-from feedwright.services.status import read_status
+from feedwright.run.status import read_status
 from feedwright.store import sources, tables
 from tests.support.cluster import Process, save_sources
 

@@ -22,7 +22,7 @@ from urllib.parse import unquote, urljoin
 import lxml.html
 
 from feedwright import Settings
-from feedwright.api.finder import FeedsFinder
+from feedwright.api.newsworker import FeedsFinder
 from feedwright.model.links import clean_link
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -98,8 +98,8 @@ def measure(python, program):
 def compare(arguments):
     """Prints the table, and returns what falls short."""
     tools = {
-        OUR_SEARCH: (sys.executable, SEARCH.format(package="feedwright.api.searching", setup=OUR_SETUP)),
-        OUR_SCAN: (sys.executable, SCAN.format(finder="feedwright.api.finder", settings="feedwright")),
+        OUR_SEARCH: (sys.executable, SEARCH.format(package="feedwright.api.feedsearch", setup=OUR_SETUP)),
+        OUR_SCAN: (sys.executable, SCAN.format(finder="feedwright.api.newsworker", settings="feedwright")),
         FEEDSEARCH: (arguments.feedsearch, SEARCH.format(package="feedsearch_crawler", setup="extra = {}")),
         "newsworker": (
             arguments.newsworker,

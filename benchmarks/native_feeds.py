@@ -23,10 +23,10 @@ from urllib.parse import unquote, urljoin
 
 import feedparser
 
-from feedwright.feeds import looks_like_feed, read_feed
+from feedwright.extraction.native import looks_like_feed, read_feed
 from feedwright.model.errors import ContentError
 from feedwright.model.links import clean_link
-from feedwright.model.reading import ReadOptions
+from feedwright.model.options import ReadOptions
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "feeds"
 URL = "https://feeds.example/feed"

@@ -25,12 +25,12 @@ from statistics import fmean, median
 
 import turbohtml
 
+from feedwright.extraction.content import read_content
+from feedwright.extraction.spec import Guidance, Hint, Memory, NoListingError, dump_spec, parse_spec
+from feedwright.extraction.spec.applying import apply_spec
 from feedwright.model.identity import finish_items
-from feedwright.model.reading import ReadOptions
+from feedwright.model.options import ReadOptions
 from feedwright.page import Page
-from feedwright.services.reading import read_content
-from feedwright.specs import Guidance, Lesson, Memory, NoListingError, dump_spec, parse_spec
-from feedwright.specs.applying import apply_spec
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SERIES = {
@@ -274,7 +274,7 @@ def teaching(note, tries):
             untaught.append(listing.judge(listing.read().feed).f1 >= 0.9)
             for item in random.Random(listing.name).choices(listing.labels["items"], k=tries):
                 try:
-                    feed = listing.read(Guidance(lesson=Lesson(examples=(item["title"],)))).feed
+                    feed = listing.read(Guidance(hint=Hint(examples=(item["title"],)))).feed
                 except NoListingError:
                     feed = {"items": []}
                 verdict = listing.judge(feed)

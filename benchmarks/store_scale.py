@@ -27,9 +27,9 @@ from benchmarks import archive_search
 from benchmarks.crowd import clean_up_on_sigterm, print_load
 from feedwright.formats.json import to_json
 from feedwright.model.source import SourceEntry
-from feedwright.services.sources import import_sources
 from feedwright.settings import Settings
 from feedwright.store import Store, sources, tables
+from feedwright.watch.sources import import_sources
 from tests.support.cluster import Process, wait_until
 from tests.support.origin import Origin
 from tests.support.postgres import Postgres

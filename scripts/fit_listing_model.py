@@ -19,11 +19,17 @@ from listing_variants import variants
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from feedwright.listing.analysis import IS_LISTING
-from feedwright.listing.choice import Choice, join, rank
-from feedwright.listing.features import measure_relation
-from feedwright.listing.model import WEIGHTS_FILE, Model
-from feedwright.listing.verdict import measure_doubt, measure_page
+from feedwright.extraction.listing.analysis import IS_LISTING
+from feedwright.extraction.listing.features import measure_relation
+from feedwright.extraction.listing.ranking import (
+    WEIGHTS_FILE,
+    Choice,
+    Model,
+    join,
+    measure_doubt,
+    measure_page,
+    rank,
+)
 
 FOLDS = 5
 VARIANT_WEIGHTS = {

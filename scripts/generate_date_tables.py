@@ -21,8 +21,7 @@ from babel import Locale, localedata
 from babel.core import get_cldr_version
 from babel.dates import format_date, format_time, get_datetime_format, tokenize_pattern
 
-from feedwright.dates.spelling import WORD, fold, is_unspaced, phrase_key
-from feedwright.dates.vocabulary import TABLES
+from feedwright.dates.vocabulary import TABLES, WORD, fold, is_unspaced, phrase_key
 
 SUPPLEMENT = tomllib.loads(Path(__file__).with_name("date_supplement.toml").read_text(encoding="utf-8"))
 COMMON = SUPPLEMENT.pop("common").split()

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from feedwright.listing.addresses import read_address
-from feedwright.listing.features import measure
-from feedwright.listing.groups import Group, find_groups
-from feedwright.listing.survey import Survey
-from feedwright.model.reading import ReadOptions
+from feedwright.extraction.addresses import read_address
+from feedwright.extraction.listing.features import measure
+from feedwright.extraction.listing.groups import Group, find_groups
+from feedwright.extraction.listing.index import Survey
+from feedwright.model.options import ReadOptions
 from feedwright.page import Page
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

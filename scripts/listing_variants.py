@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from listing_corpus import Example, link_key, survey_page
 
-from feedwright.listing.leads import Lead
+from feedwright.extraction.listing.links import Lead
 from feedwright.page import Element, Page, Text
 
 _PAGERS = '[class*="pagina"], [class*="pager"], [class*="pagenav"]'

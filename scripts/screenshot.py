@@ -8,8 +8,8 @@ from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import sync_playwright
 
+from feedwright.fetch.browser.chromium import find_chromium
 from feedwright.model.delivery import Notice
-from feedwright.net.browser.chromium import find_chromium
 from feedwright.store import outbox
 from tests.support.gazette import serve_gazette
 from tests.support.origin import Origin

@@ -9,23 +9,25 @@ if TYPE_CHECKING:
     from feedwright.api.archive import crawl_all_feeds as crawl_all_feeds
     from feedwright.api.archive import crawl_rss_feed as crawl_rss_feed
     from feedwright.api.articles import extract_article as extract_article
-    from feedwright.api.extracting import extract as extract
-    from feedwright.api.extractor import FeedExtractor as FeedExtractor
-    from feedwright.api.feed_info import FeedInfo as FeedInfo
-    from feedwright.api.feed_info import output_opml as output_opml
-    from feedwright.api.finder import FeedsFinder as FeedsFinder
-    from feedwright.api.finder import format_scan as format_scan
-    from feedwright.api.formatting import format_feed as format_feed
-    from feedwright.api.plugins import BaseExtractorPlugin as BaseExtractorPlugin
-    from feedwright.api.searching import search as search
-    from feedwright.api.searching import search_async as search_async
-    from feedwright.api.searching import search_async_with_info as search_async_with_info
-    from feedwright.api.searching import search_with_info as search_with_info
+    from feedwright.api.feeds import BaseExtractorPlugin as BaseExtractorPlugin
+    from feedwright.api.feeds import extract as extract
+    from feedwright.api.feeds import format_feed as format_feed
+    from feedwright.api.feedsearch import FeedInfo as FeedInfo
+    from feedwright.api.feedsearch import output_opml as output_opml
+    from feedwright.api.feedsearch import search as search
+    from feedwright.api.feedsearch import search_async as search_async
+    from feedwright.api.feedsearch import search_async_with_info as search_async_with_info
+    from feedwright.api.feedsearch import search_with_info as search_with_info
+    from feedwright.api.newsworker import FeedExtractor as FeedExtractor
+    from feedwright.api.newsworker import FeedsFinder as FeedsFinder
+    from feedwright.api.newsworker import SpecAnalyzer as SpecAnalyzer
+    from feedwright.api.newsworker import SpecExtractor as SpecExtractor
+    from feedwright.api.newsworker import format_scan as format_scan
     from feedwright.api.service import AsyncFeedService as AsyncFeedService
     from feedwright.api.service import FeedService as FeedService
-    from feedwright.api.spec_tools import SpecAnalyzer as SpecAnalyzer
-    from feedwright.api.spec_tools import SpecExtractor as SpecExtractor
     from feedwright.api.specs import FeedSpec as FeedSpec
+    from feedwright.extraction.spec import NoListingError as NoListingError
+    from feedwright.extraction.spec import SpecError as SpecError
     from feedwright.model.article import Article as Article
     from feedwright.model.delivery import DeliveryResult as DeliveryResult
     from feedwright.model.errors import ContentError as ContentError
@@ -35,33 +37,33 @@ if TYPE_CHECKING:
     from feedwright.model.errors import SettingsError as SettingsError
     from feedwright.model.feed import Feed as Feed
     from feedwright.model.feed import Item as Item
-    from feedwright.net.errors import FetchError as FetchError
+    from feedwright.model.fetch_errors import FetchError as FetchError
     from feedwright.settings import Settings as Settings
-    from feedwright.specs import NoListingError as NoListingError
-    from feedwright.specs import SpecError as SpecError
     from feedwright.store import StoreError as StoreError
 
 # A module is imported when one of its names is first used, so `import feedwright` costs nothing.
 _EXPORTS = {
     "api.archive": ["crawl_all_feeds", "crawl_rss_feed"],
     "api.articles": ["extract_article"],
-    "api.extracting": ["extract"],
-    "api.extractor": ["FeedExtractor"],
-    "api.feed_info": ["FeedInfo", "output_opml"],
-    "api.finder": ["FeedsFinder", "format_scan"],
-    "api.formatting": ["format_feed"],
-    "api.plugins": ["BaseExtractorPlugin"],
-    "api.searching": ["search", "search_async", "search_async_with_info", "search_with_info"],
+    "api.feeds": ["BaseExtractorPlugin", "extract", "format_feed"],
+    "api.feedsearch": [
+        "FeedInfo",
+        "output_opml",
+        "search",
+        "search_async",
+        "search_async_with_info",
+        "search_with_info",
+    ],
+    "api.newsworker": ["FeedExtractor", "FeedsFinder", "SpecAnalyzer", "SpecExtractor", "format_scan"],
     "api.service": ["AsyncFeedService", "FeedService"],
-    "api.spec_tools": ["SpecAnalyzer", "SpecExtractor"],
     "api.specs": ["FeedSpec"],
+    "extraction.spec": ["NoListingError", "SpecError"],
+    "model.fetch_errors": ["FetchError"],
     "model.article": ["Article"],
     "model.delivery": ["DeliveryResult"],
     "model.errors": ["ContentError", "FeedwrightError", "InputError", "MissingExtraError", "SettingsError"],
     "model.feed": ["Feed", "Item"],
-    "net.errors": ["FetchError"],
     "settings": ["Settings"],
-    "specs": ["NoListingError", "SpecError"],
     "store": ["StoreError"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}

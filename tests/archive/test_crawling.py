@@ -6,8 +6,8 @@ import json
 import pytest
 
 from feedwright.api.archive import crawl_all_feeds, crawl_rss_feed
-from feedwright.model.archive import Scope
-from feedwright.services.archive.crawling import Crawl, run_crawl
+from feedwright.archive.crawl import Crawl, run_crawl
+from feedwright.model.article import Scope
 from feedwright.settings import Settings
 from feedwright.store import Store
 from feedwright.store.archive import records

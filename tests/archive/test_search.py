@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from feedwright.model.archive import Record, Scope
-from feedwright.services.archive.searching import search
+from feedwright.archive.search import search
+from feedwright.model.article import Record, Scope
 from feedwright.settings import Settings
 from feedwright.store import Store
 from feedwright.store.archive import records

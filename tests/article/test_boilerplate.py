@@ -1,8 +1,8 @@
 import json
 from datetime import UTC, datetime
 
-from feedwright.article.chain import build_chain
-from feedwright.article.reading import Hints, read_article, without_boilerplate
+from feedwright.article.extraction import Hints, read_article, without_boilerplate
+from feedwright.article.extractors import build_chain
 from feedwright.settings import Settings
 from tests.support.articles import PARAGRAPHS, TEXT, URL, paragraphs, story_page
 

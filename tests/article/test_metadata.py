@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedwright.article.chain import build_chain
-from feedwright.article.digest import digest
-from feedwright.article.reading import Hints, read_article
+from feedwright.article.extraction import Hints, read_article
+from feedwright.article.extractors import build_chain
+from feedwright.article.summary import digest
 from feedwright.article.words import count_words, sentences_of
 from feedwright.settings import Settings
 from tests.support.articles import TEXT, TITLE, URL, paragraphs, read, story_page

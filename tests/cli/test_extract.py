@@ -201,7 +201,7 @@ def test_heavy_libraries_stay_unloaded_and_output_is_utf8_in_any_locale(saved, a
         "aiohttp",
         "asyncio",
         "fastapi",
-        "feedwright.specs",
+        "feedwright.extraction.spec",
         "importlib.metadata",
         "feedparser",
         "re2",

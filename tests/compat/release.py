@@ -84,7 +84,7 @@ def fill_store(origin):
     run(f"analyze {SITE}/news -o spec.yaml", origin)
     run(f"sources add {SITE}/news --as-is --name Gazette --tag town --tag harbour --channel webhook", origin)
     run(f"sources add {SITE}/notices.xml --as-is -i 2h --exclude title:draft --channel webhook", origin)
-    run(f"sources add {SITE}/news?paused --as-is --spec spec.yaml --header 'X-Edition: late'", origin)
+    run(f"sources add {SITE}/news?paused --as-is --spec spec.yaml --header 'X-FeedVersion: late'", origin)
     run(f"sources pause {SITE}/news?paused", origin)
     origin.serve("/hook")
     run("watch --once --backfill 1", origin)

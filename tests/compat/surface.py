@@ -11,19 +11,20 @@ import yaml
 from pydantic import BaseModel
 
 import feedwright
-from feedwright.api.searching import SearchError, SearchOptions, SearchResult
+from feedwright.api.feedsearch import SearchError, SearchOptions, SearchResult
 from feedwright.api.service import Failure
+from feedwright.archive.crawl import CrawlCounts
 from feedwright.cli import main
 from feedwright.mcp import results
 from feedwright.mcp.tools import Tools
 from feedwright.model import article, delivery, feed, scan
-from feedwright.services.archive.crawling import CrawlCounts
-from feedwright.services.batch.manifest import Outcome
-from feedwright.services.serving.query import FeedQuery
-from feedwright.services.status import ChannelStatus, Status
+from feedwright.run.batch import Outcome
+from feedwright.run.status import ChannelStatus, Status
 from feedwright.store.timeline import HistoryRow
-from feedwright.web import feeds, health
+from feedwright.web import health
 from feedwright.web.app import create_app
+from feedwright.web.served import routes as feeds
+from feedwright.web.served.query import FeedQuery
 
 RECORD = Path(__file__).with_name("surface.yaml")
 PACKAGE = Path(feedwright.__file__).parent

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from feedwright import Settings, __version__
-from feedwright.specs import Memory
+from feedwright.extraction.spec import Memory
 from feedwright.store import Store, sources
 from tests.compat.release import FILES, RELEASES, answer, item_ids, run
 

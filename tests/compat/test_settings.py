@@ -11,7 +11,7 @@ import yaml
 
 import feedwright
 from feedwright import Settings
-from feedwright.delivery.table import BUILT_IN
+from feedwright.deliver.channels import BUILT_IN
 from tests.support.news import STORIES, news_page
 from tests.support.origin import Reply
 from tests.support.stories import rss, stories

@@ -12,10 +12,10 @@ from click.testing import CliRunner
 
 from feedwright import Settings
 from feedwright.cli import main
-from feedwright.delivery.template import MessageTemplate
-from feedwright.delivery.text import VERBATIM
-from feedwright.feeds.source_lists import parse_source_list
-from feedwright.specs import parse_spec_or_bridge
+from feedwright.deliver.template import MessageTemplate
+from feedwright.deliver.text import VERBATIM
+from feedwright.extraction.spec import parse_spec_or_bridge
+from feedwright.watch.lists import parse_source_list
 from tests.support.manual import PAGES, Excerpt, blocks, name_of, shell_commands
 
 EXAMPLE_HOST = re.compile(r"(?<![\w@.*/-])(https?://)?(([\w-]+\.)*example\.(org|com)|([\w-]+\.)+example)\b")

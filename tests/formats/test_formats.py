@@ -18,7 +18,7 @@ from feedwright.formats import FORMATS, UnknownFormatError, render_feed
 from feedwright.formats.csv import to_csv
 from feedwright.formats.json import item_from_data, to_json
 from feedwright.formats.text import one_line
-from feedwright.model.draft import Draft
+from feedwright.model.feed import Draft
 from feedwright.model.identity import finish_items
 from tests.support.native import items_of
 

@@ -9,14 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedwright.feeds.source_lists import parse_source_list
+from feedwright.extraction.spec import SpecError, dump_spec, parse_spec
+from feedwright.extraction.spec.files import spec_from_data
 from feedwright.model.addresses import normalize_address
 from feedwright.model.errors import InputError
-from feedwright.model.reading import ReadOptions
-from feedwright.services.periods import parse_period
+from feedwright.model.options import ReadOptions
+from feedwright.query.periods import parse_period
 from feedwright.settings.values import parse_seconds
-from feedwright.specs import SpecError, dump_spec, parse_spec
-from feedwright.specs.loading import spec_from_data
+from feedwright.watch.lists import parse_source_list
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None)
 

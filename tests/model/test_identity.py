@@ -3,7 +3,7 @@ from hashlib import md5
 
 import pytest
 
-from feedwright.model.draft import Draft
+from feedwright.model.feed import Draft
 from feedwright.model.identity import finish_items
 
 PAGE = "https://example.org/news/"

@@ -14,7 +14,6 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from feedwright.changes.novelty import find_changes, sight
 from feedwright.model.delivery import ItemMessage, Notice
 from feedwright.model.errors import SettingsError
 from feedwright.model.source import Cursor, SourceEntry, SourceOptions
@@ -24,6 +23,7 @@ from feedwright.store import stories as stored
 from feedwright.store.archive.tables import articles
 from feedwright.store.database import sqlite_file
 from feedwright.store.schema import VERSION_TABLE
+from feedwright.watch.novelty import find_changes, sight
 from tests.support.postgres import new_database
 from tests.support.stories import PAGE, START, items, stories, story
 

@@ -10,7 +10,7 @@ import os
 import pytest
 
 from feedwright import Settings
-from feedwright.net.browser.chromium import BrowserMissingError, find_chromium
+from feedwright.fetch.browser.chromium import BrowserMissingError, find_chromium
 
 INSTALL_HINT = "A browser is missing. Install it with: apt-get install chromium; pip install '.[browser]'"
 

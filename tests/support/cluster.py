@@ -12,9 +12,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from feedwright.model.source import SourceEntry
-from feedwright.services.sources import import_sources
 from feedwright.settings import Settings
 from feedwright.store import Store, timeline
+from feedwright.watch.sources import import_sources
 from tests.support.origin import Origin, Reply
 from tests.support.postgres import Postgres
 from tests.support.stories import rss, stories

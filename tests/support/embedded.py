@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 from feedwright.dates import DateReader
-from feedwright.listing.data import data_lists, read_page_recipe
+from feedwright.extraction.embedded import data_lists, read_page_recipe
 from feedwright.page import Page
 
 URL = "https://example.org/news"

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from feedwright.feeds import describe_feed
-from feedwright.model.reading import ReadOptions
+from feedwright.extraction.native import describe_feed
+from feedwright.model.options import ReadOptions
 
 URL = "https://example.org/press/feed.xml"
 NOW = datetime(2026, 1, 5, 12, tzinfo=UTC)

@@ -1,8 +1,8 @@
 """Reading the test pages under guidance."""
 
-from feedwright.model.reading import ReadOptions
-from feedwright.services.reading import read_content
-from feedwright.specs import Guidance, parse_spec
+from feedwright.extraction.content import read_content
+from feedwright.extraction.spec import Guidance, parse_spec
+from feedwright.model.options import ReadOptions
 from tests.support.listings import NOW, URL
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from xml.sax.saxutils import escape
 
-from feedwright.model.draft import Draft
+from feedwright.model.feed import Draft
 from feedwright.model.identity import finish_items
 
 PAGE = "https://harbour.example/news"

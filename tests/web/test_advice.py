@@ -1,10 +1,10 @@
 import pytest
 
-from feedwright.net import errors
-from feedwright.services.serving.advice import without_flags
+from feedwright.model import fetch_errors
+from feedwright.model.advice import without_flags
 
-KINDS = [*errors.FetchError.__subclasses__(), *errors.ObstacleError.__subclasses__()]
-HINTS = [kind.advice for kind in KINDS] + [errors.StatusError.of("", n, None).hint for n in (401, 403)]
+KINDS = [*fetch_errors.FetchError.__subclasses__(), *fetch_errors.ObstacleError.__subclasses__()]
+HINTS = [kind.advice for kind in KINDS] + [fetch_errors.StatusError.of("", n, None).hint for n in (401, 403)]
 
 
 @pytest.mark.parametrize("hint", [hint for hint in HINTS if " --" in hint])

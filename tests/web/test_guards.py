@@ -4,12 +4,12 @@ from urllib.parse import urlencode
 import pytest
 
 from feedwright.model.errors import SettingsError
-from feedwright.services.serving.query import FeedQuery
 from feedwright.settings import Settings
 from feedwright.web.app import create_app
 from feedwright.web.limits import RateLimit
-from feedwright.web.links import Links
 from feedwright.web.problems import RateLimitedError
+from feedwright.web.served.links import Links
+from feedwright.web.served.query import FeedQuery
 from tests.support.news import news_page
 from tests.support.server import serving
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from feedwright.model.source import SourceEntry, SourceOptions
-from feedwright.services.sources import add_source
 from feedwright.store import sources
+from feedwright.watch.sources import add_source
 from tests.support.news import STORIES, TITLES, news_page
 from tests.support.origin import Reply
 from tests.support.server import serving

@@ -12,12 +12,12 @@ from reader import make_reader
 
 from feedwright.formats import FORMATS
 from feedwright.model.source import PollState, SourceEntry
-from feedwright.services.pruning import prune
-from feedwright.services.serving.freshening import Wanted, is_due
-from feedwright.services.serving.query import FeedQuery
-from feedwright.services.sources import add_source
 from feedwright.store import sources
-from feedwright.web.renditions import Order
+from feedwright.watch.history import prune
+from feedwright.watch.sources import add_source
+from feedwright.web.served.query import FeedQuery
+from feedwright.web.served.refresh import Wanted, is_due
+from feedwright.web.served.rendered import Order
 from tests.support.news import STORIES, TITLES, news_page, titles
 from tests.support.origin import Origin, Reply
 from tests.support.server import entries, feed, save, serving

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from feedwright.api.blocking import Blocking
-from feedwright.net.fetcher import Fetcher
-from feedwright.services.archive.crawling import Crawl, Crawler
+from feedwright.archive.crawl import Crawl, Crawler
+from feedwright.fetch.fetcher import Fetcher
 from feedwright.settings import Settings
 from feedwright.store import Store
 from feedwright.store.archive.mongodb import ListedFeed

@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import UTC, datetime
 
 from feedwright.api.arguments import given_settings
-from feedwright.article.chain import build_chain
-from feedwright.article.reading import Hints, NoArticleError, read_article
+from feedwright.article.extraction import Hints, NoArticleError, read_article
+from feedwright.article.extractors import build_chain
 from feedwright.model.addresses import normalize_address
 from feedwright.model.article import Article
 from feedwright.settings import Settings

@@ -11,17 +11,17 @@ from typing import Any, Self, TypedDict
 
 from feedwright.api.arguments import given_address, given_settings
 from feedwright.api.blocking import Blocking
-from feedwright.api.extracting import as_bytes
+from feedwright.api.feeds import as_bytes
 from feedwright.api.specs import FeedSpec, unwrapped
+from feedwright.extraction.plugins import given_plugins
+from feedwright.extraction.responses import held_response
+from feedwright.extraction.spec import Bridge, bridge_files, load_bridge
+from feedwright.fetch.fetcher import Fetcher
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.feed import Feed
 from feedwright.model.userfiles import FilePath
-from feedwright.net.fetcher import Fetcher
-from feedwright.services.extractor_plugins import given_plugins
-from feedwright.services.feeds import FeedBuilder, FeedRequest, Held
-from feedwright.services.responses import held_response
+from feedwright.pipeline.builder import FeedBuilder, FeedRequest, Held
 from feedwright.settings import Settings
-from feedwright.specs import Bridge, bridge_files, load_bridge
 
 
 class Failure(TypedDict):

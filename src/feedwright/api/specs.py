@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from feedwright.extraction.spec import Spec, dump_spec, load_spec, parse_spec, spec_from_data, spec_to_data
 from feedwright.model.errors import InputError
 from feedwright.model.userfiles import FilePath, write_atomically
-from feedwright.specs import Spec, dump_spec, load_spec, parse_spec, spec_from_data, spec_to_data
 
 
 @dataclass(frozen=True, slots=True, repr=False)

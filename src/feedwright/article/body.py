@@ -12,9 +12,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 
-from feedwright.article.asides import is_aside, is_closing_appeal
 from feedwright.article.blocks import HEADINGS, Block, Box, Outline
-from feedwright.article.clutter import clear_furniture, name_of, readable_copy
+from feedwright.article.clutter import clear_furniture, is_aside, is_closing_appeal, name_of, readable_copy
 from feedwright.article.pictures import find_captions, pictures_among, tag_captions
 from feedwright.article.words import ends_sentence, letters_of, terms_of
 from feedwright.page import Element, Node, Page

@@ -1,9 +1,9 @@
-"""The built-in extractors. Each finds a story's markup in a page, or gives None."""
+"""The extractors, each of which finds a story's markup or gives None, and the order that settings give them."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from importlib import import_module
@@ -11,13 +11,15 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
+from feedwright.article.blocks import outline_of, paragraphs_to_html
 from feedwright.article.body import cut_story
 from feedwright.article.clutter import readable_copy
-from feedwright.article.fragment import outline_of, paragraphs_to_html
 from feedwright.model.errors import MissingExtraError, SettingsError
+from feedwright.model.plugins import load_plugins
 from feedwright.page import Element, Page
 from feedwright.page.markup import html_to_text
-from feedwright.settings.articles import CustomOptions, NoOptions, TrafilaturaOptions
+from feedwright.settings.articles import ArticleSettings, CustomOptions, NoOptions, TrafilaturaOptions
+from feedwright.settings.values import suggest
 
 SHORTEST_STORY = 100
 """An answer with fewer characters is a teaser or an error message, so the next extractor is tried."""
@@ -155,3 +157,67 @@ BUILT_IN: dict[str, Callable[[Any], Extractor]] = {
     "basic": lambda _: _basic,
 }
 """Each type's builder, which takes the type's options."""
+
+
+Plugin = Callable[..., Mapping[str, Any] | None]
+"""Called as `plugin(html, url, **options)`. Gives `content_html` or `content`, and may give `title`, `author`
+and `published_date`."""
+
+Chain = dict[str, Extractor]
+"""Extractors by name, in the order in which they are tried."""
+
+
+def build_chain(
+    settings: ArticleSettings, first: str | None = None, plugins: Mapping[str, Plugin] | None = None
+) -> Chain:
+    """`first` (a source's own choice, else `content_extractor`), then `extractor_order`.
+
+    A type in the order that is not installed or has no selectors is passed over, unless it was asked for by
+    name or nothing else is left. `plugins` stands in for the installed ones.
+    """
+    first = first or settings.content_extractor
+    chain: Chain = {}
+    passed_over: Exception = SettingsError(
+        "extractor_order is empty.", "Name an extractor, such as trafilatura."
+    )
+    for name in dict.fromkeys(filter(None, [first, *settings.extractor_order])):
+        try:
+            chain[name] = _build(name, settings, plugins)
+        except (MissingExtraError, NoSelectorError) as error:
+            if name == first or name in settings.extractors:
+                raise
+            passed_over = error
+    if not chain:
+        raise passed_over
+    return chain
+
+
+def _build(name: str, settings: ArticleSettings, plugins: Mapping[str, Plugin] | None) -> Extractor:
+    kind, options = settings.extractor_definition(name)
+    if kind in BUILT_IN:
+        return BUILT_IN[kind](options)
+    if plugins is None:
+        plugins = {
+            each.name: each.instance.extract for each in load_plugins("article_extractors", ("extract",))
+        }
+    if kind in plugins:
+        return _from_plugin(plugins[kind], options)
+    known = [*BUILT_IN, *plugins]
+    if name in settings.extractors:
+        problem = f"The extractor '{name}' has no known type: '{kind}'."
+    else:
+        problem = f"There is no extractor '{name}'."
+        known += settings.extractors
+    raise SettingsError(problem + suggest(kind, known), f"Choose from: {', '.join(dict.fromkeys(known))}.")
+
+
+def _from_plugin(plugin: Plugin, options: dict[str, Any]) -> Extractor:
+    def extract(page: Page) -> Story | None:
+        found = plugin(page.source, page.url, **options)
+        if not found:
+            return None
+        html = found.get("content_html") or paragraphs_to_html(found.get("content") or "")
+        title, author, date = (str(found.get(key) or "") for key in ("title", "author", "published_date"))
+        return Story(str(html), title, author, date)
+
+    return extract

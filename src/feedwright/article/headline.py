@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from feedwright.article.asides import site_of
-from feedwright.article.declared import Declared
+from feedwright.article.clutter import site_of
+from feedwright.article.masthead import Declared
 from feedwright.article.words import letters_of, terms_of
 from feedwright.page import Element, Page, Text
 from feedwright.page.markup import html_to_text

@@ -8,8 +8,7 @@ from datetime import datetime
 from itertools import islice
 
 from feedwright.article.clutter import name_of
-from feedwright.article.declared import Declared
-from feedwright.article.masthead import is_about_another
+from feedwright.article.masthead import Declared, is_about_another
 from feedwright.article.words import ends_sentence
 from feedwright.dates import DateMatch, DateReader
 from feedwright.page import Element, Page, Text

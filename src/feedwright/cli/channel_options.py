@@ -11,7 +11,7 @@ from feedwright.cli.options import combine, format_option, setting_option
 from feedwright.formats import FORMATS
 
 if TYPE_CHECKING:
-    from feedwright.delivery import ChannelFlags
+    from feedwright.deliver.channels import ChannelFlags
     from feedwright.settings import Settings
 
 recipient_options = combine(
@@ -36,7 +36,7 @@ def default_channels(given: Mapping[str, Any], settings: Settings) -> Sequence[s
 
 
 def channel_flags(given: Mapping[str, Any]) -> ChannelFlags:
-    from feedwright.delivery import ChannelFlags
+    from feedwright.deliver.channels import ChannelFlags
 
     flags = {name: given[name] for name in ("webhook", "smtp_recipient", "telegram_chat_id")}
     return ChannelFlags(**flags, format=given["fmt"])

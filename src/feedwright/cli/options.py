@@ -18,8 +18,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from feedwright.cli.file_names import warn_if_misnamed
 from feedwright.cli.logs import configure_logging
+from feedwright.cli.output import warn_if_misnamed
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -2,25 +2,73 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 from click.core import ParameterSource
 
 from feedwright.cli.options import combine, setting_option, undated_option
-from feedwright.cli.saved_pages import LocalPage, read_local
 from feedwright.model.errors import InputError
 from feedwright.model.secrets import redact
+from feedwright.model.userfiles import read_bytes
 
 if TYPE_CHECKING:
+    from feedwright.extraction.responses import Result
+    from feedwright.extraction.spec import Hint, Spec
+    from feedwright.fetch.fetcher import Fetcher
     from feedwright.model.report import Report
-    from feedwright.net.fetcher import Fetcher
-    from feedwright.services.feeds import FeedBuilder
-    from feedwright.services.request import FeedRequest
-    from feedwright.services.responses import Result
+    from feedwright.pipeline.builder import FeedBuilder
+    from feedwright.pipeline.definition import FeedRequest
     from feedwright.settings import Settings
-    from feedwright.specs import Lesson, Spec
+
+_MHTML = re.compile(rb"(?:[\w-]++:.*+\n|[ \t].*+\n)*?Content-Type: *+multipart/related", re.IGNORECASE)
+_LONGEST_HEADER = 8192
+
+
+class LocalPage(NamedTuple):
+    content: bytes
+    url: str
+
+
+def read_local(
+    file: str | None, base_url: str | None, settings: Settings, *, has_url: bool
+) -> LocalPage | None:
+    """The page that `local_options` name, or None if the command has a URL to fetch instead."""
+    from feedwright.model.addresses import normalize_address
+
+    if file is None:
+        if not has_url:
+            raise InputError("No address was given.", "Give a URL, or --file with --base-url.")
+        if base_url:
+            raise InputError("--base-url goes with --file.")
+        return None
+    if has_url:
+        raise InputError("Give a URL or --file, not both.", "A saved page's address goes in --base-url.")
+    if not base_url:
+        raise InputError("--file needs --base-url.", "Give the page's address, so that its links resolve.")
+    content = read_bytes(file, "page", limit=settings.max_content_bytes)
+    if _MHTML.match(content, 0, _LONGEST_HEADER):
+        content = _page_within(content, file)
+    return LocalPage(content, normalize_address(base_url))
+
+
+def _page_within(mhtml: bytes, name: str) -> bytes:
+    """A browser's "single file" looks enough like HTML to give garbled items if it were read as it is."""
+    from email import message_from_bytes
+
+    try:
+        parts = list(message_from_bytes(mhtml).walk())
+    except RecursionError:
+        parts = []
+    for part in parts:
+        if part.get_content_type() == "text/html" and isinstance(
+            page := part.get_payload(decode=True), bytes
+        ):
+            return page
+    raise InputError(f"{name} is a web archive with no page in it.", "Save the page as HTML only.")
+
 
 spec_option = click.option("-s", "--spec", type=click.Path(), help="Read the page by this spec file.")
 
@@ -51,39 +99,39 @@ _VALUE_FLAGS = {
 _SWITCHES = ("insecure", "ignore_robots", "no_cache")
 
 
-def lesson_of(examples: tuple[str, ...], link_pattern: str | None, selector: str | None) -> Lesson | None:
+def lesson_of(examples: tuple[str, ...], link_pattern: str | None, selector: str | None) -> Hint | None:
     given = {"--example": examples, "--link-pattern": [link_pattern], "--selector": [selector]}
     for flag, values in given.items():
         if any(value is not None and not value.strip() for value in values):
             raise InputError(f"{flag} is empty.")
     if not (examples or link_pattern or selector):
         return None
-    from feedwright.specs import Lesson
+    from feedwright.extraction.spec import Hint
 
-    return Lesson(examples=examples, link_pattern=link_pattern, selector=selector)
+    return Hint(examples=examples, link_pattern=link_pattern, selector=selector)
 
 
-def spec_of(path: str | None, lesson: Lesson | None) -> Spec | None:
+def spec_of(path: str | None, lesson: Hint | None) -> Spec | None:
     if path is None:
         return None
     if lesson:
         raise InputError("--spec does not go with --example, --link-pattern or --selector.")
-    from feedwright.specs import load_spec
+    from feedwright.extraction.spec import load_spec
 
     return load_spec(path)
 
 
 def open_builder(fetcher: Fetcher, settings: Settings, *, use_cache: bool) -> FeedBuilder:
-    from feedwright.services.feeds import FeedBuilder
+    from feedwright.pipeline.builder import FeedBuilder
 
     return FeedBuilder.cached(fetcher, settings) if use_cache else FeedBuilder(fetcher)
 
 
 def read_saved(request: FeedRequest, page: LocalPage) -> Result:
     """With no event loop, network or cache, whose modules would double the time that this takes."""
-    from feedwright.services.responses import held_response, read_response
+    from feedwright.extraction.responses import held_response, read_response
 
-    result = read_response(request, held_response(page.content, page.url), "file")
+    result = read_response(request.reading("file"), held_response(page.content, page.url))
     if result.failure and not request.explain:
         raise result.failure
     return result
@@ -91,7 +139,7 @@ def read_saved(request: FeedRequest, page: LocalPage) -> Result:
 
 def report_on(settings: Settings, given: dict[str, Any], *, from_scratch: bool = False) -> Report:
     """On the one page that the flags name. `from_scratch` leaves out plugins, bridges and a learned spec."""
-    from feedwright.services.request import FeedRequest
+    from feedwright.pipeline.definition import FeedRequest
 
     lesson = lesson_of(given["examples"], given["link_pattern"], given["selector"])
     local = read_local(given["file"], given["base_url"], settings, has_url=given["url"] is not None)
@@ -101,7 +149,7 @@ def report_on(settings: Settings, given: dict[str, Any], *, from_scratch: bool =
         typed=True,
         refresh=given["refresh"],
         spec=spec_of(given.get("spec"), lesson),
-        lesson=lesson,
+        hint=lesson,
         plugins=() if from_scratch else None,
         bridges=() if from_scratch else None,
         explain=True,
@@ -117,8 +165,8 @@ def report_on(settings: Settings, given: dict[str, Any], *, from_scratch: bool =
 def _fetched_report(request: FeedRequest, *, use_cache: bool, from_scratch: bool) -> Report | None:
     import asyncio
 
-    from feedwright.net.fetcher import Fetcher
-    from feedwright.services.learned import HeldSpec
+    from feedwright.fetch.fetcher import Fetcher
+    from feedwright.pipeline.learned import HeldSpec
 
     async def fetch() -> Report | None:
         async with (

@@ -113,8 +113,8 @@ def listed_addresses(
     urls: Sequence[str], urls_file: str | None, from_opml: str | None, opml_pages: bool
 ) -> list[str]:
     """The addresses given as arguments and through `list_options`, normalised and once each."""
-    from feedwright.feeds.source_lists import read_source_list
     from feedwright.model.addresses import normalize_address
+    from feedwright.watch.lists import read_source_list
 
     addresses = list(map(normalize_address, urls))
     for path in (urls_file, from_opml):

@@ -9,8 +9,7 @@ from datetime import date
 from feedwright.dates.calendars import converted, full_year, gregorian, is_approximate
 from feedwright.dates.match import Candidate, Proof, Reading
 from feedwright.dates.shape import Shape
-from feedwright.dates.spelling import is_unspaced
-from feedwright.dates.vocabulary import UNKNOWN, Sense, common_languages
+from feedwright.dates.vocabulary import UNKNOWN, Sense, common_languages, is_unspaced
 
 # Each pattern reads outward from the month, in the calendar view.
 # Arabic often gives a month both of its names.

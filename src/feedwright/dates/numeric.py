@@ -9,7 +9,7 @@ from datetime import date
 from feedwright.dates.calendars import calendar_of_year, converted, full_year, gregorian
 from feedwright.dates.match import Candidate, Proof, Reading
 from feedwright.dates.shape import Shape
-from feedwright.dates.spelling import is_unspaced
+from feedwright.dates.vocabulary import is_unspaced
 
 # A date is no part of a longer chain of numbers, of a price or of a reference.
 _START = r"(?<![\d$#+])(?:(?<!\d[.,/:])|(?<=:\d\d[,/]))"

@@ -11,8 +11,7 @@ from feedwright.dates.finder import best_date
 from feedwright.dates.machine import day_in_url, timestamp
 from feedwright.dates.match import DateMatch, Order
 from feedwright.dates.shape import Shape
-from feedwright.dates.spelling import is_unspaced
-from feedwright.dates.vocabulary import cues, vocabulary_for
+from feedwright.dates.vocabulary import cues, is_unspaced, vocabulary_for
 
 _has_digit = re.compile(r"\d").search
 # Dates stand in short texts, or at the start of long ones.

@@ -11,8 +11,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from feedwright.dates.spelling import WORD
-from feedwright.dates.vocabulary import UNKNOWN, Vocabulary, Word
+from feedwright.dates.vocabulary import UNKNOWN, WORD, Vocabulary, Word
 
 _HAN_DIGITS = dict(zip("〇○零元一二两兩三四五六七八九", "000112223456789", strict=True))
 _HAN_TENS = {"十": "", "廿": "二", "卅": "三"}

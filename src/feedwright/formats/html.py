@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from feedwright.formats.labels import attachment_label, credits_of, date_label
-from feedwright.formats.view import FeedView, ItemView, view_feed
+from feedwright.formats.view import FeedView, ItemView, attachment_label, credits_of, date_label, view_feed
 from feedwright.model.feed import Feed
 
 # The content is sanitised already. This is the second lock.

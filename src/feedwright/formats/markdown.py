@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from feedwright.formats.labels import attachment_label, credits_of, date_label
 from feedwright.formats.text import paragraphs
-from feedwright.formats.view import ItemView, view_feed
+from feedwright.formats.view import ItemView, attachment_label, credits_of, date_label, view_feed
 from feedwright.model.feed import Feed
 
 _INLINE_MARK = re.compile(r"[\\`*_\[\]<>|~#$]|&(?=#?\w+;)")

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from feedwright.formats import UnknownFormatError, render_feed
-from feedwright.model.draft import Draft
-from feedwright.model.feed import Feed, Provenance
+from feedwright.model.feed import Draft, Feed, Provenance
 from feedwright.model.identity import finish_items
 from feedwright.model.scan import ScanItem, ScanResult
 

@@ -1,4 +1,4 @@
-"""A feed as the document formats show it: printable text, http(s) links and sanitised HTML.
+"""A feed as the document formats show it: printable text, http(s) links, sanitised HTML and small print.
 
 Feeds also come from plugins and from callers of `format_feed`, so no key is taken for granted here.
 """
@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from html import escape
+from urllib.parse import unquote
 
 from feedwright.formats.text import one_line, paragraphs, printable
 from feedwright.model.feed import Enclosure, Feed, Item
@@ -132,3 +133,17 @@ def _safe_html(html: str, base: str) -> str:
 
     # A character reference may have stood for a control character.
     return printable(sanitize_html(html, base))
+
+
+def date_label(moment: datetime) -> str:
+    """Midnight stands for a day whose time the source does not give."""
+    day = moment.date().isoformat()
+    return day if moment.time() == time.min else f"{day} {moment:%H:%M} UTC"
+
+
+def credits_of(item: ItemView) -> list[str]:
+    return [label for label in (item.author, ", ".join(item.categories)) if label]
+
+
+def attachment_label(attachment: Attachment) -> str:
+    return one_line(unquote(attachment.url.partition("?")[0].rpartition("/")[2])) or attachment.media_type

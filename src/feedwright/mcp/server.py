@@ -11,13 +11,13 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from feedwright.fetch.fetcher import Fetcher
 from feedwright.mcp.results import cut
 from feedwright.mcp.tools import Tools
+from feedwright.model.advice import without_flags
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.version import __version__
-from feedwright.net.fetcher import Fetcher
-from feedwright.services.feeds import FeedBuilder
-from feedwright.services.serving.advice import without_flags
+from feedwright.pipeline.builder import FeedBuilder
 from feedwright.settings import Settings
 
 P = ParamSpec("P")

@@ -9,17 +9,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from feedwright.article.reading import Hints
-from feedwright.formats.reports import render_report
+from feedwright.archive import search as searching
+from feedwright.archive.search import Search
+from feedwright.article.extraction import Hints
+from feedwright.discover import ScanOptions, scan_result, scan_site
+from feedwright.extraction.explain.formats import render_report
 from feedwright.mcp import results
 from feedwright.mcp.results import MOST_FEEDS, MOST_ITEMS
+from feedwright.model.advice import without_flags
 from feedwright.model.secrets import redact
-from feedwright.services.archive import searching
-from feedwright.services.discovering import ScanOptions, scan_result, scan_site
-from feedwright.services.feeds import FeedBuilder, FeedRequest
-from feedwright.services.full_text import article_of
-from feedwright.services.serving.advice import without_flags
-from feedwright.services.serving.search import Search
+from feedwright.pipeline.builder import FeedBuilder, FeedRequest
+from feedwright.pipeline.full_text import article_of
 from feedwright.settings import Settings
 from feedwright.store import Store
 

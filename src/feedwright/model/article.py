@@ -1,7 +1,8 @@
-"""A story's full text, as it crosses the library's boundary."""
+"""A story's full text, and its record in the archive."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TypedDict
 
@@ -29,3 +30,51 @@ class Article(TypedDict):
     source: str
     """The name of the extractor that gave the text."""
     metadata: ArticleMetadata
+
+
+RECORD_FIELDS = (
+    *("title", "link", "summary", "full_content", "word_count", "source"),
+    *("published_at", "crawled_at", "created_at"),
+)
+"""What every export and MongoDB get."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    id: int = 0
+    """Given by the database."""
+    title: str
+    link: str
+    summary: str | None
+    full_content: str | None
+    """Plain text. Where the page gave none, the feed's own content if it has any."""
+    content_html: str | None
+    """The article, sanitised. None where `full_content` is not the page's."""
+    word_count: int
+    source: str
+    """The source's name when the story was archived."""
+    source_id: int
+    author: str | None = None
+    language: str | None = None
+    image: str | None = None
+    published_at: datetime | None
+    crawled_at: datetime | None
+    """None until the story's page has been read."""
+    created_at: datetime
+    error: str | None = None
+    """Why the last try at the page failed."""
+
+    @property
+    def dated_at(self) -> datetime:
+        """What a date range applies to."""
+        return self.published_at or self.created_at
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scope:
+    """Records that have the source's id or its name, and that were published within these times."""
+
+    source_id: int | None = None
+    source_name: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None

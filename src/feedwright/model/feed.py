@@ -1,8 +1,10 @@
-"""A feed and its items, as they cross the library's boundary."""
+"""A feed and its items, as they cross the library's boundary, and as a reader first finds them."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from datetime import datetime
+from math import inf
 from typing import Literal, NotRequired, TypedDict
 
 ContentKind = Literal["html", "text"]
@@ -56,3 +58,49 @@ class Feed(TypedDict):
     provenance: Provenance
     next_url: str | None
     native_format: NotRequired[str]
+
+
+MOST_ITEMS = 10_000
+
+
+@dataclass(slots=True, kw_only=True)
+class Draft:
+    """An item before its link is cleaned and its id is given."""
+
+    title: str
+    link: str | None
+    """Absolute, with any tracking parameters still on it. None for an entry with no link of its own."""
+    description: str | None = None
+    pubdate: datetime | None = None
+    date_text: str = ""
+    """The date as the source spells it. Empty for a relative date, whose spelling ages."""
+    image: str | None = None
+    author: str | None = None
+    categories: list[str] = field(default_factory=list)
+    enclosures: list[Enclosure] = field(default_factory=list)
+    content: str | None = None
+    content_kind: ContentKind = "html"
+    native_id: str | None = None
+    raw_html: str | None = None
+    links: list[str] = field(default_factory=list)
+    images: list[str] = field(default_factory=list)
+
+    def fill_gaps(self, other: Draft) -> None:
+        """Takes what this draft lacks from another showing of the same story."""
+        if self.pubdate is None:
+            self.pubdate, self.date_text = other.pubdate, other.date_text
+        if not self.description and other.description != self.title:
+            self.description = other.description
+        self.image = self.image or other.image
+        self.author = self.author or other.author
+        self.categories = self.categories or other.categories
+
+
+def within_item_limit(drafts: list[Draft], warnings: list[str]) -> list[Draft]:
+    """The newest `MOST_ITEMS` drafts, in their own order. Adds a warning if that leaves any out."""
+    if len(drafts) <= MOST_ITEMS:
+        return drafts
+    warnings.append(f"Of {len(drafts):,} items only the newest {MOST_ITEMS:,} were kept, which is the limit.")
+    ages = [-draft.pubdate.timestamp() if draft.pubdate else inf for draft in drafts]
+    newest = sorted(range(len(drafts)), key=ages.__getitem__)[:MOST_ITEMS]
+    return [drafts[index] for index in sorted(newest)]

@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from hashlib import md5
 
-from feedwright.model.draft import Draft
-from feedwright.model.feed import Item
+from feedwright.model.feed import Draft, Item
 from feedwright.model.links import clean_link, doubtful_parameters, resolve_link
 
 # A draft with its cleaned link, spelled as the source spells it.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 from functools import lru_cache
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 # Most links need no quoting at all, and matching one of these is the whole cost of resolving them.
 _PLAIN = r"[-\w.~!$&()*+,;=:@/%?#\[\]]*+(?<![?#])"
@@ -233,3 +233,15 @@ def _is_ipv6(text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def story_address(link: str) -> str:
+    """An item's link, which is free of tracking, also without scheme, www and last slash."""
+    try:
+        parts = urlsplit(link)
+    except ValueError:
+        return link
+    host = parts.netloc.lower().removeprefix("www.").removesuffix(":80").removesuffix(":443")
+    query = sorted(unquote(pair) for pair in parts.query.split("&") if pair)
+    tail = ("?" + "&".join(query) if query else "") + ("#" + parts.fragment if parts.fragment else "")
+    return host + unquote(parts.path).rstrip("/") + tail

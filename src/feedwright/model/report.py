@@ -49,7 +49,7 @@ class DeclaredFeed:
 
 
 @dataclass(frozen=True, slots=True)
-class Hint:
+class Suggestion:
     reason: str
     subcommand: str
     arguments: tuple[str, ...] = ()
@@ -80,14 +80,14 @@ class Report:
     """A spec that fits the page, where the user's or the bridge's no longer seems to."""
     declared_feeds: list[DeclaredFeed]
     warnings: list[str]
-    hints: list[Hint]
+    hints: list[Suggestion]
     error: Problem | None
     source_arguments: tuple[str, ...]
     """What names the page in a command: its address, or --file and --base-url."""
     flags: tuple[str, ...] = ()
     """What a command needs in order to get the page as this run did."""
 
-    def command(self, hint: Hint) -> str:
+    def command(self, hint: Suggestion) -> str:
         """Quoted for a POSIX shell."""
         source = (hint.url,) if hint.url else self.source_arguments
         flags = self.flags if hint.subcommand in ("extract", "analyze", "explain") else ()

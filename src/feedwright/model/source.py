@@ -10,8 +10,16 @@ from unicodedata import normalize
 
 from feedwright.model.delivery import FeedSummary
 from feedwright.model.feed import Provenance
-from feedwright.model.learned import Learned
 from feedwright.model.secrets import redact
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    memory: str
+    """The spec and what it gave last, as the text of `specs.Memory`."""
+    since: float
+    """The Unix time at which the spec was learned."""
+
 
 Trouble = Literal["failing", "challenge", "empty", "gone", "silent"]
 SourceStatus = Literal["new", "ok", "paused"] | Trouble

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
+
+from feedwright.model.feed import Item
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,3 +40,25 @@ class KnownStory:
     """Whether the previous poll saw it."""
     stored: bool
     """False for a tombstone: pruned, or kept out by filters."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    item: Item
+    wanted: bool
+    known: KnownStory | None
+    memory: Memory
+    """What to remember from now on."""
+    news: Literal["new", "edited"] | None
+    shared_key: int | None
+    """The same in every source that lists this story. None if its link does not identify it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Changes:
+    on_page: list[Change]
+    """Oldest first."""
+    left: list[int]
+    """The ids of the stories that the previous poll saw and this one does not."""
+    held_back: int
+    """Unseen items that the filters let through, and that are taken for old ones."""

@@ -11,8 +11,7 @@ from typing import Any
 
 from feedwright.model.errors import SettingsError
 from feedwright.model.userfiles import read_text
-from feedwright.settings.field import Seconds, setting
-from feedwright.settings.values import convert
+from feedwright.settings.values import Seconds, convert, setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from feedwright.settings.field import setting
+from feedwright.settings.values import setting
 
 SmtpSecurity = Literal["auto", "starttls", "tls", "none"]
 MastodonVisibility = Literal["public", "unlisted", "private", "direct"]

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from feedwright.settings.field import Seconds, setting
+from feedwright.settings.values import Seconds, setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 
 from feedwright.model.errors import SettingsError
-from feedwright.model.reading import ReadOptions
-from feedwright.settings.field import setting
+from feedwright.model.options import ReadOptions
+from feedwright.settings.values import setting
 
 _LANGUAGE = re.compile(r"(?:[a-z]{2,3}(?:[-_][a-z\d]{1,8})*)?", re.IGNORECASE)
 

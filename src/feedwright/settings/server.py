@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from feedwright.model.errors import SettingsError
-from feedwright.settings.field import Seconds, setting
+from feedwright.settings.values import Seconds, setting
 
 _SHORTEST_KEY = 16
 _LAST_PORT = 65535

@@ -1,4 +1,4 @@
-"""Turn what a user wrote in a flag, a variable or YAML into the type that a setting declares."""
+"""How a setting is declared, and how what a user wrote in a flag, a variable or YAML becomes its type."""
 
 from __future__ import annotations
 
@@ -7,11 +7,28 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import MISSING, fields, is_dataclass
+from copy import copy
+from dataclasses import MISSING, field, fields, is_dataclass
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from feedwright.settings.field import Seconds
+T = TypeVar("T")
+
+Seconds = Annotated[float, "seconds"]
+"""A length of time. Users may also write `90s`, `15m`, `2h`, `1d` or `1h30m`."""
+
+
+def setting(default: T, doc: str, *, secret: bool = False, minimum: float = 0) -> T:
+    """A dataclass field whose `doc` feeds the generated reference.
+
+    A secret stays out of `repr` and of error messages. `minimum` bounds a number from below.
+    """
+    return field(
+        default_factory=lambda: copy(default),
+        repr=not secret,
+        metadata={"doc": doc, "secret": secret, "minimum": minimum},
+    )
+
 
 _TRUTH = {"1": True, "true": True, "yes": True, "on": True}
 _TRUTH |= {"0": False, "false": False, "no": False, "off": False}
@@ -168,7 +185,7 @@ def _record(values: Mapping[Any, Any], kind: Any) -> object:
     for key in values:
         if key not in kinds:
             raise ValueError(f"there is no key '{key}'.{suggest(str(key), kinds)}".rstrip("."))
-    for field in fields(kind):
-        if field.name not in values and field.default is MISSING and field.default_factory is MISSING:
-            raise ValueError(f"the key '{field.name}' is missing")
+    for one in fields(kind):
+        if one.name not in values and one.default is MISSING and one.default_factory is MISSING:
+            raise ValueError(f"the key '{one.name}' is missing")
     return kind(**{key: _nested(key, value, kinds[key]) for key, value in values.items()})

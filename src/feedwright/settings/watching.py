@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from feedwright.model.errors import SettingsError
-from feedwright.settings.field import Seconds, setting
+from feedwright.settings.values import Seconds, setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, Text, column, exc, func, insert, inspect, select, table, text
 
-from feedwright.model.archive import Record
+from feedwright.model.article import Record
 from feedwright.model.errors import InputError
 from feedwright.store.archive import index
 from feedwright.store.archive.tables import articles

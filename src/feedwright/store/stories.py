@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
-from feedwright.changes.novelty import Change, Changes
 from feedwright.model.feed import Item
 from feedwright.model.source import Source
-from feedwright.model.story import KnownStory, Memory, Traits
+from feedwright.model.story import Change, Changes, KnownStory, Memory, Traits
 from feedwright.store.columns import in_chunks
 from feedwright.store.tables import item_versions, items, stories
 

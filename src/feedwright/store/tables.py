@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, MetaData, Table, Text
 
-from feedwright.model.learned import Learned
-from feedwright.model.source import Cursor, SourceOptions
+from feedwright.model.source import Cursor, Learned, SourceOptions
 from feedwright.store.columns import ItemJson, Json, Moment, OutsideText, RowId
 
 metadata = MetaData()

@@ -21,12 +21,13 @@ from starlette.types import Scope
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.version import __version__
 from feedwright.settings import Settings
-from feedwright.web import feeds, health, json_api, pages
+from feedwright.web import health, json_api, pages
 from feedwright.web.access import check_exposure
 from feedwright.web.context import Context, open_context
 from feedwright.web.gate import SAFE_METHODS, Gate
-from feedwright.web.negotiation import is_browser, wants_page
 from feedwright.web.problems import Problem
+from feedwright.web.served import routes
+from feedwright.web.served.rendered import is_browser, wants_page
 
 _USAGE = f"""Feedwright {__version__}
 
@@ -51,7 +52,7 @@ def create_app(settings: Settings, executor: Executor | None = None) -> FastAPI:
 
     app = FastAPI(title="Feedwright", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
     app.openapi = _describing_tokens(app.openapi)  # type: ignore[method-assign]
-    app.router.routes += [*health.routes, *feeds.routes, _NotForBrowsers("/", _usage)]
+    app.router.routes += [*health.routes, *routes.routes, _NotForBrowsers("/", _usage)]
     app.include_router(json_api.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.include_router(pages.router, include_in_schema=False)

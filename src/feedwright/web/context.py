@@ -13,21 +13,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastapi import Depends, Request
 
+from feedwright.deliver.outlets import Outlets
+from feedwright.fetch.fetcher import Fetcher
 from feedwright.model.errors import MissingExtraError
-from feedwright.net.fetcher import Fetcher
-from feedwright.runners.local import LocalRunner
-from feedwright.services.feeds import FeedBuilder
-from feedwright.services.outlets import Outlets
-from feedwright.services.polling import Poller
-from feedwright.services.pruning import prune
-from feedwright.services.serving.freshening import Freshener
-from feedwright.services.shared_pacing import pacer_for
+from feedwright.pipeline.builder import FeedBuilder
+from feedwright.run.local import LocalRunner
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError
+from feedwright.store.hosts import pacer_for
+from feedwright.watch.history import prune
+from feedwright.watch.poll import Poller
 from feedwright.web.access import Access
 from feedwright.web.crawls import Crawls
-from feedwright.web.feed_cache import FeedCache
-from feedwright.web.links import Links
+from feedwright.web.served.cache import FeedCache
+from feedwright.web.served.links import Links
+from feedwright.web.served.refresh import Freshener
 
 if TYPE_CHECKING:
     from feedwright.web.metrics import Metrics

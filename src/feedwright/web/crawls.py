@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
+from feedwright.archive.crawl import CrawlCounts, Crawler
 from feedwright.model.errors import FeedwrightError
-from feedwright.services.archive.crawling import CrawlCounts, Crawler
 
 log = logging.getLogger(__name__)
 

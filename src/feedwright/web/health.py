@@ -10,8 +10,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from feedwright.model.version import __version__
-from feedwright.services.cache import content_cache, spec_cache
-from feedwright.services.status import read_status
+from feedwright.pipeline.cache import content_cache, spec_cache
+from feedwright.run.status import read_status
 from feedwright.settings import Settings
 from feedwright.store import StoreError, sources
 from feedwright.web.context import context_of

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from feedwright.services.status import Status
+from feedwright.run.status import Status
 
 _STATUS_GAUGES = {
     "sources": ("sources", "Saved sources."),

@@ -9,10 +9,10 @@ from http import HTTPStatus
 
 from starlette.responses import JSONResponse, Response
 
+from feedwright.model.advice import without_flags
 from feedwright.model.errors import ContentError, FeedwrightError, InputError, MissingExtraError
+from feedwright.model.fetch_errors import FetchError
 from feedwright.model.secrets import redact
-from feedwright.net.errors import FetchError
-from feedwright.services.serving.advice import without_flags
 from feedwright.store import StoreError
 
 log = logging.getLogger(__name__)

@@ -37,13 +37,22 @@ def command(settings: Settings, output: Path | None, **given: Any) -> None:
 
 
 def _no_spec(report: Report) -> Problem:
-    from feedwright.model.report import Hint, Problem
-    from feedwright.specs import NoListingError
+    from feedwright.extraction.spec import NoListingError
+    from feedwright.model.report import Problem, Suggestion
 
     if report.attempts[-1].strategy == "native":
-        message, hint = f"{report.url} is a feed already, and needs no spec.", Hint("Read it with", "extract")
+        message, hint = (
+            f"{report.url} is a feed already, and needs no spec.",
+            Suggestion("Read it with", "extract"),
+        )
     elif report.items:
-        message, hint = f"No spec can describe the list at {report.url}.", Hint("Read it with", "extract")
+        message, hint = (
+            f"No spec can describe the list at {report.url}.",
+            Suggestion("Read it with", "extract"),
+        )
     else:
-        message, hint = f"No list of stories was found at {report.url}.", Hint("See why with", "explain")
+        message, hint = (
+            f"No list of stories was found at {report.url}.",
+            Suggestion("See why with", "explain"),
+        )
     return Problem(NoListingError.code, message, f"{hint.reason}: {report.command(hint)}")

@@ -16,8 +16,8 @@ from feedwright.cli.options import combine, format_option, output_option, pass_s
 from feedwright.cli.output import write_output, write_pieces
 
 if TYPE_CHECKING:
-    from feedwright.model.archive import Scope
-    from feedwright.services.archive.searching import Hit
+    from feedwright.archive.search import Hit
+    from feedwright.model.article import Scope
     from feedwright.settings import Settings
     from feedwright.store import Connection
 
@@ -46,18 +46,18 @@ def search(
     settings: Settings, words: tuple[str, ...], limit: int, offset: int, fmt: str, **scope: str | None
 ) -> None:
     """Find the stories that have every word and "quoted phrase", best first. With no query, the newest."""
+    from feedwright.archive import search
     from feedwright.formats.json import to_json
-    from feedwright.services.archive import searching
     from feedwright.settings.reading import find_zone
 
     # Among several arguments, one with a space was quoted as a phrase, and the shell took the marks.
     phrases = (f'"{word}"' if len(words) > 1 and " " in word and '"' not in word else word for word in words)
     with _opened(settings, **scope) as (connection, chosen):
-        hits = searching.search(connection, " ".join(phrases), chosen, limit, offset)
+        hits = search.search(connection, " ".join(phrases), chosen, limit, offset)
         if not hits:
             _warn_if_empty(connection)
     if fmt == "json":
-        write_output(to_json(list(map(searching.describe_hit, hits)), indent=2))
+        write_output(to_json(list(map(search.describe_hit, hits)), indent=2))
     elif hits:
         write_output("\n\n".join(_shown(hit, find_zone(settings.default_timezone)) for hit in hits))
     else:
@@ -71,7 +71,7 @@ def search(
 @pass_settings
 def export(settings: Settings, fmt: str, output: Path | None, **scope: str | None) -> None:
     """Write the archive's records, oldest first."""
-    from feedwright.services.archive.exporting import export_archive
+    from feedwright.archive.export import export_archive
 
     with _opened(settings, **scope) as (connection, chosen):
         write_pieces(export_archive(connection, fmt, chosen), output)
@@ -80,10 +80,10 @@ def export(settings: Settings, fmt: str, output: Path | None, **scope: str | Non
 
 def _warn_if_empty(connection: Connection) -> None:
     """Watching alone fills no archive, which is easily missed."""
-    from feedwright.model.archive import Scope
-    from feedwright.services.archive import searching
+    from feedwright.archive import search
+    from feedwright.model.article import Scope
 
-    if not searching.search(connection, "", Scope(), limit=1):
+    if not search.search(connection, "", Scope(), limit=1):
         hint = "Fetch the saved sources' stories with: feedwright crawl"
         log.warning("The archive is empty.", extra={"hint": hint})
 
@@ -92,8 +92,8 @@ def _warn_if_empty(connection: Connection) -> None:
 def _opened(
     settings: Settings, source: str | None, since: str | None, until: str | None
 ) -> Iterator[tuple[Connection, Scope]]:
-    from feedwright.services.archive.searching import find_scope
-    from feedwright.services.periods import parse_period
+    from feedwright.archive.search import find_scope
+    from feedwright.query.periods import parse_period
     from feedwright.store import Store
 
     period = parse_period(since, until, settings.read_options(datetime.now(UTC)))

@@ -9,10 +9,10 @@ import click
 
 from feedwright.cli import options
 from feedwright.cli.output import write_output
-from feedwright.cli.saved_pages import read_local
+from feedwright.cli.reading_options import read_local
 
 if TYPE_CHECKING:
-    from feedwright.net.response import Response
+    from feedwright.model.response import Response
     from feedwright.settings import Settings
 
 
@@ -30,10 +30,10 @@ def command(
     settings: Settings, url: str | None, fmt: str, file: str | None, base_url: str | None, output: Path | None
 ) -> None:
     """Print a story's full text, with its title, authors and date."""
-    from feedwright.article.chain import build_chain
-    from feedwright.article.reading import Hints, read_article
-    from feedwright.article.rendering import format_article
-    from feedwright.net.response import Response
+    from feedwright.article.document import format_article
+    from feedwright.article.extraction import Hints, read_article
+    from feedwright.article.extractors import build_chain
+    from feedwright.model.response import Response
 
     local = read_local(file, base_url, settings, has_url=url is not None)
     chain = build_chain(settings)
@@ -46,9 +46,9 @@ def command(
 def _fetch(typed: str, settings: Settings) -> Response:
     import asyncio
 
+    from feedwright.fetch.fetcher import Fetcher
+    from feedwright.fetch.options import FetchOptions
     from feedwright.model.addresses import normalize_address
-    from feedwright.net.fetcher import Fetcher
-    from feedwright.net.options import FetchOptions
 
     async def fetch(url: str) -> Response:
         async with Fetcher() as fetcher:

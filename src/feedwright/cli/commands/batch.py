@@ -68,9 +68,7 @@ def command(settings: Settings, **given: Any) -> None:
     """
     import asyncio
 
-    from feedwright.services.batch.lists import read_lists
-    from feedwright.services.batch.manifest import Outcome, open_manifest
-    from feedwright.services.batch.running import Batch, run_batch
+    from feedwright.run.batch import Batch, Outcome, open_manifest, read_lists, run_batch
 
     files = [path for path in (given["urls_file"], given["from_opml"]) if path is not None]
     if not (given["urls"] or files):

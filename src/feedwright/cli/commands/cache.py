@@ -11,7 +11,7 @@ from feedwright.cli.options import combine, pass_settings
 from feedwright.cli.output import write_output
 
 if TYPE_CHECKING:
-    from feedwright.services.cache import DiskCache
+    from feedwright.pipeline.cache import DiskCache
     from feedwright.settings import Settings
 
 cache_options = combine(
@@ -22,7 +22,7 @@ cache_options = combine(
 
 
 def _chosen(settings: Settings, specs: bool, content: bool) -> dict[str, DiskCache]:
-    from feedwright.services.cache import content_cache, spec_cache
+    from feedwright.pipeline.cache import content_cache, spec_cache
 
     caches = {"specs": (specs, spec_cache(settings)), "content": (content, content_cache(settings))}
     return {name: cache for name, (asked, cache) in caches.items() if asked or not (specs or content)}

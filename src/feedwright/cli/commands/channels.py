@@ -28,8 +28,8 @@ def list_channels(settings: Settings) -> None:
     """
     import asyncio
 
-    from feedwright.cli.tables import text_table
-    from feedwright.services.channels import describe_channels
+    from feedwright.cli.output import text_table
+    from feedwright.deliver.outlets import describe_channels
 
     channels = asyncio.run(describe_channels(settings))
     rows = [(channel.name, channel.kind, channel.state, channel.detail) for channel in channels]
@@ -46,7 +46,7 @@ def test_channel(settings: Settings, name: str, **flags: str) -> None:
     """Send one sample story through the channel NAME, with its template."""
     import asyncio
 
-    from feedwright.delivery import ChannelFlags
-    from feedwright.services.channels import send_sample
+    from feedwright.deliver.channels import ChannelFlags
+    from feedwright.deliver.outlets import send_sample
 
     click.echo(asyncio.run(send_sample(name, settings, ChannelFlags(**flags))), err=True)

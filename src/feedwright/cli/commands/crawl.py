@@ -13,7 +13,7 @@ from feedwright.cli.output import EXIT_FAILURE, write_output
 from feedwright.model.errors import InputError
 
 if TYPE_CHECKING:
-    from feedwright.services.archive.crawling import CrawlCounts
+    from feedwright.archive.crawl import CrawlCounts
     from feedwright.settings import Settings
 
 
@@ -37,8 +37,8 @@ def command(
     import asyncio
     from dataclasses import asdict
 
+    from feedwright.archive.crawl import Crawl, run_crawl
     from feedwright.formats.json import to_json
-    from feedwright.services.archive.crawling import Crawl, run_crawl
 
     crawl = Crawl(limit=limit, references=references, typed=True, retry_failed=retry_failed)
     with _progress_bar() as show:

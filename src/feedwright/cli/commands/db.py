@@ -30,7 +30,7 @@ def copy(settings: Settings, target: str | None, source: str | None) -> None:
 
     Stop `watch` and `serve` first. With no address, the setting database_url is the target.
     """
-    from feedwright.cli.tables import text_table
+    from feedwright.cli.output import text_table
     from feedwright.store import Store
     from feedwright.store.copying import copy_store
     from feedwright.store.database import sqlite_file
@@ -58,8 +58,8 @@ def import_history(settings: Settings, file: Path) -> None:
 
     FILE is its seen.sqlite3, by default the one in ~/.newsworker/cache. It is only read.
     """
-    from feedwright.services.switching import import_newsworker
     from feedwright.store import Store
+    from feedwright.watch.newsworker import import_newsworker
 
     with Store(settings) as store, store.writing() as connection:
         imported = import_newsworker(connection, file.expanduser(), datetime.now(UTC))

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @pass_settings
 def command(settings: Settings, fmt: str, output: Path | None, **given: Any) -> None:
     """Show why a page gives what it gives, and how to correct it."""
-    from feedwright.formats.reports import render_report
+    from feedwright.extraction.explain.formats import render_report
 
     report = report_on(settings, given)
     write_output(render_report(report, fmt), output)

@@ -20,21 +20,22 @@ from feedwright.cli.options import (
 )
 from feedwright.cli.output import EXIT_EMPTY, EXIT_FAILURE, write_output
 from feedwright.cli.reading_options import (
+    LocalPage,
     as_invoked,
     lesson_of,
     open_builder,
+    read_local,
     read_saved,
     reading_options,
     spec_of,
     spec_option,
 )
-from feedwright.cli.saved_pages import LocalPage, read_local
 from feedwright.cli.source_options import filter_options
 from feedwright.formats import FORMATS, render_feed
 
 if TYPE_CHECKING:
-    from feedwright.services.request import FeedRequest
-    from feedwright.services.selection import Selection
+    from feedwright.pipeline.definition import FeedRequest
+    from feedwright.pipeline.selection import Selection
     from feedwright.settings import Settings
 
 
@@ -83,9 +84,9 @@ def command(
 ) -> None:
     """Make a feed of a news page. Several addresses merge into one feed."""
     from feedwright.model.addresses import normalize_address
-    from feedwright.model.filters import ItemFilter
-    from feedwright.services.periods import parse_period
-    from feedwright.services.request import FeedRequest
+    from feedwright.pipeline.definition import FeedRequest
+    from feedwright.query.filters import ItemFilter
+    from feedwright.query.periods import parse_period
 
     start, end = parse_period(since, until, settings.read_options(datetime.now(UTC)))
     lesson = lesson_of(examples, link_pattern, selector)
@@ -97,7 +98,7 @@ def command(
         typed=True,
         refresh=refresh,
         spec=spec_of(spec, lesson),
-        lesson=lesson,
+        hint=lesson,
         max_pages=max_pages,
         wanted=ItemFilter.parse(include, exclude, since=start, until=end, limit=limit),
         explain=explain or explain_json,
@@ -125,8 +126,8 @@ def command(
 
 
 def _select(requests: list[FeedRequest], local: LocalPage | None, *, use_cache: bool) -> Selection:
-    from feedwright.services.responses import held_response
-    from feedwright.services.selection import Selection, select_items
+    from feedwright.extraction.responses import held_response
+    from feedwright.pipeline.selection import Selection, select_items
 
     first = requests[0]
     if local and first.max_pages == 1 and not first.settings.full_text:
@@ -134,8 +135,8 @@ def _select(requests: list[FeedRequest], local: LocalPage | None, *, use_cache: 
 
     import asyncio
 
-    from feedwright.net.fetcher import Fetcher
-    from feedwright.services.feeds import Held
+    from feedwright.fetch.fetcher import Fetcher
+    from feedwright.pipeline.builder import Held
 
     async def fetch() -> Selection:
         held = Held(held_response(local.content, local.url), "file") if local else None
@@ -149,7 +150,7 @@ def _select(requests: list[FeedRequest], local: LocalPage | None, *, use_cache: 
 
 
 def _explain(selection: Selection, settings: Settings, fmt: str) -> None:
-    from feedwright.formats.reports import render_report
+    from feedwright.extraction.explain.formats import render_report
 
     for report in selection.reports:
         click.echo(render_report(as_invoked(report, settings), fmt), err=True, nl=False)

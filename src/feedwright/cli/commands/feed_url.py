@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 @pass_settings
 def command(settings: Settings, fmt: str, **given: Any) -> None:
     """Print the address at which `serve` offers these pages as one feed, signed if a key or token is set."""
-    from feedwright.services.serving.query import FeedQuery
-    from feedwright.web.links import Links
+    from feedwright.web.served.links import Links
+    from feedwright.web.served.query import FeedQuery
 
     query = FeedQuery(format=fmt, **given)
     query.check(settings, datetime.now(UTC))

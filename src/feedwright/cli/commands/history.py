@@ -30,10 +30,10 @@ def command(
 
     SOURCE is an address, a name or an id. Without one, all sources are exported.
     """
-    from feedwright.services.history import export_history
-    from feedwright.services.periods import parse_period
-    from feedwright.services.sources import find_source
+    from feedwright.query.periods import parse_period
     from feedwright.store import Store
+    from feedwright.watch.history import export_history
+    from feedwright.watch.sources import find_source
 
     start, _ = parse_period(since, None, settings.read_options(datetime.now(UTC)))
     with Store(settings) as store, store.reading() as connection:

@@ -34,9 +34,9 @@ def command() -> None:
 @pass_settings
 def list_messages(settings: Settings, channel: str | None, fmt: str) -> None:
     """Show pending messages, and parked ones with the reason for their refusal."""
-    from feedwright.cli.tables import relative_time, text_table
+    from feedwright.cli.output import relative_time, text_table
+    from feedwright.deliver.backlog import describe_entry
     from feedwright.formats.json import to_json
-    from feedwright.services.backlog import describe_entry
     from feedwright.store import Store, outbox
 
     with Store(settings) as store, store.reading() as connection:
@@ -71,10 +71,10 @@ def retry(
     webhook: str | None,
 ) -> None:
     """Make messages due at once, all of them unless some are named. `watch` sends them."""
-    from feedwright.delivery import ChannelFlags
-    from feedwright.net.fetcher import Fetcher
-    from feedwright.services.backlog import choose_entries
-    from feedwright.services.outlets import Outlets, route_of
+    from feedwright.deliver.backlog import choose_entries
+    from feedwright.deliver.channels import ChannelFlags
+    from feedwright.deliver.outlets import Outlets, route_of
+    from feedwright.fetch.fetcher import Fetcher
     from feedwright.store import Store, outbox
 
     outlets = Outlets(settings, Fetcher(), flags=ChannelFlags(webhook=webhook))
@@ -94,7 +94,7 @@ def retry(
 @pass_settings
 def drop(settings: Settings, ids: tuple[int, ...], channel: str | None, everything: bool) -> None:
     """Give up on messages for good."""
-    from feedwright.services.backlog import choose_entries
+    from feedwright.deliver.backlog import choose_entries
     from feedwright.store import Store, outbox
 
     if not (ids or channel or everything):

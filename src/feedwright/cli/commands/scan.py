@@ -13,8 +13,8 @@ from feedwright.cli.output import EXIT_EMPTY, EXIT_FAILURE, write_output
 from feedwright.formats.scan import SCAN_FORMATS, render_scan
 
 if TYPE_CHECKING:
+    from feedwright.discover import Scan, ScanOptions
     from feedwright.model.scan import ScanResult
-    from feedwright.services.discovering import Scan, ScanOptions
     from feedwright.settings import Settings
 
 
@@ -51,7 +51,7 @@ def command(
     fail_on_empty: bool,
 ) -> None:
     """Find the feeds that a site already has, the best first."""
-    from feedwright.services.discovering import ScanOptions, When, scan_result
+    from feedwright.discover import ScanOptions, When, scan_result
 
     options = ScanOptions(
         verify=not no_verify,
@@ -78,9 +78,9 @@ def command(
 def _scan(urls: tuple[str, ...], settings: Settings, options: ScanOptions) -> list[Scan]:
     import asyncio
 
-    from feedwright.net.fetcher import Fetcher
-    from feedwright.services.discovering import scan_each
-    from feedwright.services.feeds import FeedRequest
+    from feedwright.discover import scan_each
+    from feedwright.fetch.fetcher import Fetcher
+    from feedwright.pipeline.builder import FeedRequest
 
     requests = [FeedRequest(url, settings, typed=True) for url in dict.fromkeys(urls)]
 

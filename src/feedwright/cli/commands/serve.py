@@ -31,6 +31,6 @@ if TYPE_CHECKING:
 @pass_settings
 def command(settings: Settings) -> None:
     """Run the feed server, the web app and the JSON API."""
-    from feedwright.web.running import run_server
+    from feedwright.web.server import run_server
 
     run_server(settings, lambda address: click.echo(f"Serving at {address}  (Ctrl-C stops it)", err=True))

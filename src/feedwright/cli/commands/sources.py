@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from feedwright.cli.file_names import warn_if_misnamed
 from feedwright.cli.logs import log
 from feedwright.cli.options import format_option, output_option, pass_settings
-from feedwright.cli.output import write_output
+from feedwright.cli.output import warn_if_misnamed, write_output
 from feedwright.cli.source_options import CLEARABLE, described, opml_pages_option, source_options
 from feedwright.model.secrets import redact
 from feedwright.model.source import Source, SourceEntry, clean_tags
@@ -43,9 +42,9 @@ def _writing(settings: Settings) -> Iterator[Connection]:
 
 
 def _saved(settings: Settings, tag: str | None) -> list[tuple[Source, SourceEntry]]:
-    from feedwright.services.sources import entries_of
     from feedwright.store import Store
     from feedwright.store.sources import saved_sources
+    from feedwright.watch.sources import entries_of
 
     with Store(settings) as store, store.reading() as connection:
         found = saved_sources(connection, tag=tag)
@@ -65,8 +64,8 @@ def add(settings: Settings, url: str, as_is: bool, **given: Any) -> None:
     """Save a site, a page or a feed. The site's own feed is taken if it covers the page."""
     import asyncio
 
-    from feedwright.services.discovering.entries import Chosen, choose_entry
-    from feedwright.services.sources import add_source, checked
+    from feedwright.watch.discovery import Chosen, choose_entry
+    from feedwright.watch.sources import add_source, checked
 
     entry = checked(described(SourceEntry(url=url), given), settings)
     chosen = Chosen(entry) if as_is else asyncio.run(choose_entry(entry, url, settings))
@@ -86,7 +85,7 @@ def add(settings: Settings, url: str, as_is: bool, **given: Any) -> None:
 @pass_settings
 def edit(settings: Settings, reference: str, url: str | None, clear: tuple[str, ...], **given: Any) -> None:
     """Change a source. A repeatable option replaces the whole list."""
-    from feedwright.services.sources import checked, edit_source, entries_of, find_saved
+    from feedwright.watch.sources import checked, edit_source, entries_of, find_saved
 
     if not (url or clear) and all(value in (None, ()) for value in given.values()):
         raise click.UsageError("Say what to change, such as --name, --tag or --interval.")
@@ -103,8 +102,8 @@ def edit(settings: Settings, reference: str, url: str | None, clear: tuple[str, 
 @pass_settings
 def remove(settings: Settings, references: tuple[str, ...]) -> None:
     """Forget sources, with their history."""
-    from feedwright.services.sources import find_source
     from feedwright.store.sources import delete_source
+    from feedwright.watch.sources import find_source
 
     with _writing(settings) as connection:
         found = [find_source(connection, reference) for reference in references]
@@ -130,7 +129,7 @@ def resume(settings: Settings, references: tuple[str, ...]) -> None:
 
 
 def _set_paused(settings: Settings, references: tuple[str, ...], *, paused: bool) -> list[Source]:
-    from feedwright.services.sources import find_saved, set_paused
+    from feedwright.watch.sources import find_saved, set_paused
 
     with _writing(settings) as connection:
         found = [find_saved(connection, reference) for reference in references]
@@ -146,7 +145,7 @@ def _set_paused(settings: Settings, references: tuple[str, ...], *, paused: bool
 def list_sources(settings: Settings, tag: str | None, fmt: str) -> None:
     """Show the saved sources and their health."""
     from feedwright.formats.json import to_json
-    from feedwright.services.sources import describe_source
+    from feedwright.watch.sources import describe_source
 
     saved = _saved(settings, tag)
     if fmt == "json":
@@ -160,7 +159,7 @@ def list_sources(settings: Settings, tag: str | None, fmt: str) -> None:
 
 
 def _health_lines(saved: list[tuple[Source, SourceEntry]]) -> Iterator[str]:
-    from feedwright.cli.tables import relative_time, text_table
+    from feedwright.cli.output import relative_time, text_table
     from feedwright.formats.text import one_line
 
     now = datetime.now(UTC)
@@ -200,9 +199,9 @@ def _health_lines(saved: list[tuple[Source, SourceEntry]]) -> Iterator[str]:
 @pass_settings
 def import_file(settings: Settings, file: str, opml_pages: bool, tags: tuple[str, ...]) -> None:
     """Save the sources of an OPML, YAML, CSV or text file. A faulty file changes nothing."""
-    from feedwright.feeds.source_lists import read_source_list
     from feedwright.model.errors import InputError
-    from feedwright.services.sources import checked, import_sources
+    from feedwright.watch.lists import read_source_list
+    from feedwright.watch.sources import checked, import_sources
 
     listed = read_source_list(file, opml_pages=opml_pages)
     try:
@@ -227,7 +226,7 @@ def import_file(settings: Settings, file: str, opml_pages: bool, tags: tuple[str
 @pass_settings
 def export(settings: Settings, fmt: str | None, tag: str | None, output: Path | None) -> None:
     """Write the saved sources, less their passwords, headers and proxies."""
-    from feedwright.formats.source_lists import SOURCE_LIST_WRITERS, has_secrets
+    from feedwright.watch.lists.export import SOURCE_LIST_WRITERS, has_secrets
 
     entries = [entry for _, entry in _saved(settings, tag)]
     if fmt is None:

@@ -22,7 +22,7 @@ def command() -> None:
 @click.argument("paths", nargs=-1, required=True, type=click.Path(), metavar="PATH...")
 def validate(paths: tuple[str, ...]) -> None:
     """Check spec or bridge files, or folders of them, and name the line and key at fault."""
-    from feedwright.specs import Bridge, bridge_files, parse_spec_or_bridge
+    from feedwright.extraction.spec import Bridge, bridge_files, parse_spec_or_bridge
 
     files = [file for path in paths for file in (bridge_files(path) if Path(path).is_dir() else [path])]
     if not files:
@@ -45,6 +45,6 @@ def validate(paths: tuple[str, ...]) -> None:
 @output_option
 def schema(output: Path | None) -> None:
     """Print the JSON Schema of a spec, for an editor to check against."""
-    from feedwright.specs import schema_text
+    from feedwright.extraction.spec import schema_text
 
     write_output(schema_text(), output)

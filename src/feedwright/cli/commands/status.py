@@ -12,7 +12,7 @@ from feedwright.cli.output import EXIT_FAILURE, write_output
 from feedwright.cli.source_options import parse_interval
 
 if TYPE_CHECKING:
-    from feedwright.services.status import Status
+    from feedwright.run.status import Status
     from feedwright.settings import Settings
 
 
@@ -27,7 +27,7 @@ def command(settings: Settings, fmt: str, max_lag: float | None) -> None:
     from dataclasses import asdict
 
     from feedwright.formats.json import to_json
-    from feedwright.services.status import read_status
+    from feedwright.run.status import read_status
     from feedwright.store import Store
 
     now = datetime.now(UTC)
@@ -39,7 +39,7 @@ def command(settings: Settings, fmt: str, max_lag: float | None) -> None:
 
 
 def _text(status: Status, location: str, now: datetime) -> str:
-    from feedwright.cli.tables import relative_time, text_table
+    from feedwright.cli.output import relative_time, text_table
 
     def queue(depth: int, lag: float) -> str:
         oldest = relative_time(now - timedelta(seconds=lag), now)

@@ -61,9 +61,9 @@ def command(settings: Settings, **given: Any) -> None:
     """
     import asyncio
 
-    from feedwright.model.filters import ItemFilter
     from feedwright.model.source import SourceOptions
-    from feedwright.runners.watch import Watch, run_watch
+    from feedwright.query.filters import ItemFilter
+    from feedwright.run.local import Watch, run_watch
 
     urls = listed_addresses(given["urls"], given["urls_file"], given["from_opml"], given["opml_pages"])
     include, exclude = given["include"], given["exclude"]

@@ -38,7 +38,7 @@ def command(settings: Settings, interval: float | None, processes: int | None, *
     """
     import asyncio
 
-    from feedwright.runners.worker import run_worker
+    from feedwright.run.cluster import run_worker
 
     channels, flags = default_channels(given, settings), channel_flags(given)
     asyncio.run(run_worker(settings, channels, flags, interval, processes))

@@ -18,7 +18,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, column, func, select, table, text
 
-from feedwright.model.archive import Record, Scope
+from feedwright.model.article import Record, Scope
 from feedwright.store.archive.tables import articles
 from feedwright.store.archive.terms import Wanted, short_pairs, terms_in, with_characters
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from feedwright.model.archive import RECORD_FIELDS, Record
+from feedwright.model.article import RECORD_FIELDS, Record
 from feedwright.model.errors import FeedwrightError, MissingExtraError, SettingsError
 from feedwright.model.secrets import redact
 from feedwright.settings.articles import MongoSettings

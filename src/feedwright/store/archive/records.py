@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, func, or_, select, update
 
 from feedwright.model.addresses import host_of
-from feedwright.model.archive import Record, Scope
+from feedwright.model.article import Record, Scope
 from feedwright.model.feed import Item
 from feedwright.store.archive import index
 from feedwright.store.archive.tables import articles

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from feedwright.services.archive.crawling import Crawl, Crawler
-from feedwright.services.sources import find_saved
+from feedwright.archive.crawl import Crawl, Crawler
+from feedwright.watch.sources import find_saved
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.crawls import Progress
 from feedwright.web.json_api.shapes import CrawlOrder

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 
-from feedwright.services.backlog import describe_entry
-from feedwright.services.serving import messages
-from feedwright.services.status import Status, read_status
+from feedwright.deliver import backlog
+from feedwright.deliver.backlog import describe_entry
+from feedwright.run.status import Status, read_status
 from feedwright.store import outbox
 from feedwright.web.context import ServerContext
 from feedwright.web.json_api.shapes import MessageBody, MessageChoice, Requeued
@@ -32,13 +32,13 @@ async def list_messages(
 async def retry_messages(context: ServerContext, choice: MessageChoice | None = None) -> Requeued:
     """Make messages due at once: all of them, unless some are named."""
     ids, channel = (choice.ids or (), choice.channel) if choice else ((), None)
-    return Requeued(queued=await context.store.write(messages.retry, ids, channel))
+    return Requeued(queued=await context.store.write(backlog.retry, ids, channel))
 
 
 @router.delete("/outbox/{message_id}", status_code=204)
 async def drop_message(context: ServerContext, message_id: int) -> None:
     """Give up on a message for good."""
-    await context.store.write(messages.drop, message_id)
+    await context.store.write(backlog.drop, message_id)
 
 
 @router.get("/status")

@@ -6,21 +6,21 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request
 
-from feedwright.model.archive import Record
-from feedwright.model.filters import ItemFilter
-from feedwright.services.archive import searching
-from feedwright.services.discovering import ScanOptions, When, scan_result, scan_site
-from feedwright.services.feeds import FeedRequest
-from feedwright.services.periods import parse_period
-from feedwright.services.serving.editions import newest_wanted
-from feedwright.services.serving.query import MOST_RULES, FeedQuery
-from feedwright.services.serving.search import Search
-from feedwright.services.sources import find_saved
-from feedwright.store import Connection, served, timeline
+from feedwright.archive import search
+from feedwright.archive.search import Search
+from feedwright.discover import ScanOptions, When, scan_result, scan_site
+from feedwright.model.article import Record
+from feedwright.pipeline.builder import FeedRequest
+from feedwright.query.filters import ItemFilter
+from feedwright.query.periods import parse_period
+from feedwright.store import Connection, timeline
 from feedwright.store.archive import records
+from feedwright.watch.sources import find_saved
 from feedwright.web.context import ServerContext
 from feedwright.web.json_api.shapes import LARGEST_ID, HitBody, ItemBody, ScanBody
 from feedwright.web.problems import NotFoundError
+from feedwright.web.served.query import MOST_RULES, FeedQuery
+from feedwright.web.served.versions import newest_wanted
 
 router = APIRouter()
 
@@ -45,11 +45,11 @@ async def list_items(
     wanted = ItemFilter.parse(include or (), exclude or (), since=start, limit=offset + limit)
 
     def read(connection: Connection) -> list[ItemBody]:
-        ids = timeline.tagged_source_ids(connection, tag) if tag else served.saved_ids(connection)
+        ids = timeline.tagged_source_ids(connection, tag) if tag else timeline.saved_ids(connection)
         if source:
             ids = list({find_saved(connection, source).id}.intersection(ids))
         stored = newest_wanted(connection, ids, wanted)[offset:]
-        slugs = served.slugs_of(connection, {one.source_id for one in stored})
+        slugs = timeline.slugs_of(connection, {one.source_id for one in stored})
         return [
             ItemBody.model_validate(
                 {**one.item, "source": slugs[one.source_id], "first_seen": one.first_seen}
@@ -73,7 +73,7 @@ async def search_archive(
 ) -> list[HitBody]:
     """The archived stories that have every word and "phrase" of `q`, best first. With none, the newest."""
     hits = await context.store.read(Search(q, source, since, until).hits, context.settings, limit, offset)
-    return [HitBody.model_validate(searching.describe_hit(hit)) for hit in hits]
+    return [HitBody.model_validate(search.describe_hit(hit)) for hit in hits]
 
 
 @router.get("/articles/{article_id}", tags=["archive"], response_model_exclude={"source_id"})

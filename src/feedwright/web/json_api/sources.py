@@ -6,13 +6,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from feedwright.feeds.source_lists import parse_source_list
+from feedwright.model.advice import without_flags
 from feedwright.model.source import Source, SourceEntry
-from feedwright.services.serving.advice import without_flags
-from feedwright.services.serving.freshening import BusyError
-from feedwright.services.serving.vetting import add_vetted, edit_vetted, import_vetted
-from feedwright.services.sources import describe_source, entries_of, find_saved
 from feedwright.store import Connection, sources
+from feedwright.watch.lists import parse_source_list
+from feedwright.watch.sources import describe_source, entries_of, find_saved
 from feedwright.web.context import ServerContext
 from feedwright.web.json_api.shapes import (
     LARGEST_ID,
@@ -23,7 +21,9 @@ from feedwright.web.json_api.shapes import (
     SourcePage,
     TagBody,
 )
-from feedwright.web.links import Links
+from feedwright.web.served.links import Links
+from feedwright.web.served.refresh import BusyError
+from feedwright.web.vetting import add_vetted, edit_vetted, import_vetted
 
 router = APIRouter(tags=["sources"])
 

@@ -8,11 +8,11 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from starlette.responses import Response
 
+from feedwright.archive.search import Search
 from feedwright.formats.text import one_line, paragraphs
 from feedwright.model.errors import InputError
 from feedwright.page.markup import sanitize_html
 from feedwright.page.snapshot import without_refused_media
-from feedwright.services.serving.search import Search
 from feedwright.store.archive import records
 from feedwright.web.context import ServerContext
 from feedwright.web.pages.rendering import may_load, render

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from feedwright.extraction.spec import Hint
 from feedwright.model.errors import InputError
-from feedwright.services.feeds import Built, FeedRequest
-from feedwright.services.serving.query import FeedQuery
-from feedwright.specs import Lesson
+from feedwright.pipeline.builder import Built, FeedRequest
 from feedwright.web.context import Context
+from feedwright.web.served.query import FeedQuery
 
 
 def lines_of(text: str) -> tuple[str, ...]:
@@ -40,7 +40,7 @@ def request_for(query: FeedQuery, context: Context) -> FeedRequest:
     return FeedRequest(
         query.urls[0],
         context.settings.replace(full_text=query.full_text),
-        lesson=Lesson(examples=(query.example,)) if query.example else None,
+        hint=Hint(examples=(query.example,)) if query.example else None,
         explain=True,
     )
 

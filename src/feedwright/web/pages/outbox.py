@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request
 from starlette.responses import Response
 
-from feedwright.services.serving import messages
-from feedwright.store import Connection, census, outbox
+from feedwright.deliver import backlog
+from feedwright.store import Connection, outbox, overview
 from feedwright.web.context import ServerContext
 from feedwright.web.pages.rendering import redirect, render
 
@@ -19,7 +19,7 @@ _MOST_SHOWN = 100
 
 @router.get("")
 async def show(request: Request, context: ServerContext) -> Response:
-    pending, parked = await context.store.read(census.count_unsent)
+    pending, parked = await context.store.read(overview.count_unsent)
     return render(
         request,
         "outbox.html",
@@ -40,11 +40,11 @@ async def retry(
     request: Request, context: ServerContext, message: Annotated[int | None, Form()] = None
 ) -> Response:
     """With no message named, all of them."""
-    await context.store.write(messages.retry, () if message is None else [message])
+    await context.store.write(backlog.retry, () if message is None else [message])
     return redirect(request, "/outbox", done="retried")
 
 
 @router.post("/drop")
 async def drop(request: Request, context: ServerContext, message: Annotated[int, Form()]) -> Response:
-    await context.store.write(messages.drop, message)
+    await context.store.write(backlog.drop, message)
     return redirect(request, "/outbox", done="dropped")

@@ -9,7 +9,7 @@ from functools import cache, partial
 from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse, Response
 
-from feedwright.listing.teaching import Example
+from feedwright.extraction.listing.hints import Example
 from feedwright.model.feed import Feed
 from feedwright.model.links import clean_link
 from feedwright.model.report import Cluster

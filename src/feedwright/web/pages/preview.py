@@ -8,22 +8,22 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
+from feedwright.discover import ScanOptions, scan_result, scan_site
+from feedwright.extraction.spec import dump_spec
 from feedwright.formats import FORMATS
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Item
 from feedwright.model.source import Source, SourceEntry, SourceOptions
 from feedwright.page.markup import html_to_text
-from feedwright.services.discovering import ScanOptions, scan_result, scan_site
-from feedwright.services.serving.query import FeedQuery
-from feedwright.services.serving.vetting import import_vetted
-from feedwright.services.sources import find_saved
 from feedwright.settings import Settings
-from feedwright.specs import dump_spec
 from feedwright.store import Connection, sources
+from feedwright.watch.sources import find_saved
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.choices import pairs_of, parse_choices, read_page, request_for
 from feedwright.web.pages.rendering import redirect, render
 from feedwright.web.problems import Problem
+from feedwright.web.served.query import FeedQuery
+from feedwright.web.vetting import import_vetted
 
 router = APIRouter()
 

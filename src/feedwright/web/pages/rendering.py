@@ -12,13 +12,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from feedwright.fetch.policy import AddressPolicy
 from feedwright.model.addresses import host_of
+from feedwright.model.advice import without_flags
+from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.links import resolve_link
 from feedwright.model.secrets import redact
 from feedwright.model.version import __version__
-from feedwright.net.errors import BlockedAddressError
-from feedwright.net.policy import AddressPolicy
-from feedwright.services.serving.advice import without_flags
 from feedwright.settings import Settings
 from feedwright.settings.reading import find_zone
 from feedwright.web.context import context_of

@@ -11,23 +11,23 @@ from fastapi import APIRouter, Depends, Form, Request
 from pydantic import BaseModel
 from starlette.responses import Response
 
+from feedwright.deliver.outlets import describe_channels
 from feedwright.formats.text import one_line
 from feedwright.model.errors import InputError
+from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.secrets import redact
 from feedwright.model.source import Source, SourceEntry
-from feedwright.net.errors import BlockedAddressError
-from feedwright.services.channels import describe_channels
-from feedwright.services.serving.vetting import edit_vetted
-from feedwright.services.sources import find_saved, set_paused
 from feedwright.settings import Settings
 from feedwright.settings.values import parse_seconds
 from feedwright.store import sources, timeline
+from feedwright.watch.sources import find_saved, set_paused
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import with_activity
 from feedwright.web.pages.choices import lines_of
 from feedwright.web.pages.rendering import redirect, render
 from feedwright.web.pages.wording import interval_text
 from feedwright.web.problems import Problem
+from feedwright.web.vetting import edit_vetted
 
 router = APIRouter(prefix="/sources/{slug}")
 

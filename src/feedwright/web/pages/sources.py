@@ -8,21 +8,21 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, UploadFile
 from starlette.responses import Response
 
-from feedwright.feeds.source_lists import without_repeats
-from feedwright.feeds.source_lists.opml import decode_opml, parse_opml
-from feedwright.formats.source_lists import SOURCE_LIST_WRITERS
 from feedwright.formats.text import one_line
 from feedwright.model.errors import InputError
+from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.source import SourceEntry
-from feedwright.net.errors import BlockedAddressError
-from feedwright.services.serving.vetting import import_vetted
-from feedwright.services.sources import entries_of
-from feedwright.store import Connection, census, overview, sources
+from feedwright.store import Connection, overview, sources
 from feedwright.store.overview import SourceFilter
+from feedwright.watch.lists import without_repeats
+from feedwright.watch.lists.export import SOURCE_LIST_WRITERS
+from feedwright.watch.lists.opml import decode_opml, parse_opml
+from feedwright.watch.sources import entries_of
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import with_activity
 from feedwright.web.pages.rendering import redirect, render
 from feedwright.web.problems import Problem
+from feedwright.web.vetting import import_vetted
 
 router = APIRouter()
 
@@ -58,8 +58,8 @@ async def _list_page(
             "rows": with_activity(connection, ids[:_PAGE_SIZE], context.settings),
             "has_more": len(ids) > _PAGE_SIZE,
             "tags": sources.list_tags(connection),
-            "total": census.count_saved(connection)[0],
-            "troubled": sum(census.count_troubles(connection).values()),
+            "total": overview.count_saved(connection)[0],
+            "troubled": sum(overview.count_troubles(connection).values()),
         }
 
     found = await context.store.read(look)

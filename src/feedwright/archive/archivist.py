@@ -1,0 +1,113 @@
+"""Fetch a source's stories into the archive. Both `crawl` and `watch` come through here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from feedwright.article.blocks import paragraphs_to_html
+from feedwright.article.boilerplate import STORIES_TO_REMEMBER
+from feedwright.article.extraction import ArticleReading
+from feedwright.article.words import count_words
+from feedwright.model.article import Record
+from feedwright.model.feed import Item
+from feedwright.model.fetch_errors import HostBusyError
+from feedwright.model.secrets import redact
+from feedwright.model.source import Source
+from feedwright.pipeline.full_text import FullText, Outcome, StoryRequest, is_teaser, own_text, with_article
+from feedwright.settings import Settings
+from feedwright.store import Store
+from feedwright.store.archive import records
+from feedwright.watch.reading import source_request
+
+OnKept = Callable[[Record, Record | None], None]
+"""Hears of each record, uncut, as it is saved, with the record of this same call that it corrects, if any."""
+
+
+@dataclass(frozen=True, slots=True)
+class Archivist:
+    store: Store
+    full_text: FullText
+    settings: Settings
+    clock: Callable[[], datetime]
+
+    async def keep(
+        self, source: Source, items: Sequence[Item], listed: Sequence[Item], on_kept: OnKept | None = None
+    ) -> None:
+        """Each record is saved as soon as its page is read, so an interruption loses none."""
+        feed = source_request(source, self.settings)
+        request = StoryRequest(source.url, feed.settings, feed.fetch_options(), listed=listed)
+        for start in range(0, len(items), STORIES_TO_REMEMBER):
+            await self._keep_batch(source, items[start : start + STORIES_TO_REMEMBER], request, on_kept)
+
+    async def _keep_batch(
+        self, source: Source, items: Sequence[Item], request: StoryRequest, on_kept: OnKept | None
+    ) -> None:
+        saved: dict[str, Record] = {}
+
+        async def save(item: Item, outcome: Outcome) -> None:
+            record, earlier = self._record(source, item, outcome), saved.get(item["link"])
+            if earlier and earlier.full_content == record.full_content:
+                return
+            marks = outcome.fingerprints if isinstance(outcome, ArticleReading) else None
+            is_attempt = not (earlier or isinstance(outcome, HostBusyError))
+            await self.store.write(
+                records.save,
+                self._cut(record),
+                marks,
+                counts_as_attempt=is_attempt,
+                correcting=earlier is not None,
+            )
+            saved[item["link"]] = record
+            if on_kept:
+                on_kept(record, earlier)
+
+        links = [item["link"] for item in items]
+        known = await self.store.read(records.site_stories, links, STORIES_TO_REMEMBER)
+        for item, outcome in zip(
+            items, await self.full_text.read_each(items, request, known, save), strict=True
+        ):
+            await save(item, outcome)
+
+    def _record(self, source: Source, item: Item, outcome: Outcome) -> Record:
+        now, article = self.clock(), outcome.article if isinstance(outcome, ArticleReading) else None
+        if article and not is_teaser(article, item):
+            text, html = article["content"], article["content_html"]
+        else:
+            text, html = own_text(item) if article or "content" in item else "", ""
+        filled = with_article(item, article) if article else item
+        record = Record(
+            title=item["title"] or (article["title"] if article else ""),
+            link=item["link"],
+            summary=item["description"] or (article["metadata"]["summary"] if article else None),
+            full_content=text or None,
+            content_html=html or None,
+            word_count=count_words(text),
+            source=name_of(source),
+            source_id=source.id,
+            author=filled.get("author"),
+            language=article["language"] if article else None,
+            image=filled["image"],
+            published_at=filled["pubdate"],
+            crawled_at=now if article else None,
+            created_at=now,
+        )
+        if isinstance(outcome, ArticleReading):
+            return record
+        return replace(record, error=redact(outcome.message, self.settings.secrets()))
+
+    def may_be_cut(self, record: Record) -> bool:
+        return 0 < self.settings.archive_max_chars <= len(record.full_content or "")
+
+    def _cut(self, record: Record) -> Record:
+        whole = record.full_content or ""
+        if not 0 < self.settings.archive_max_chars < len(whole):
+            return record
+        text = whole[: self.settings.archive_max_chars]
+        html = record.content_html and paragraphs_to_html(text)
+        return replace(record, full_content=text, content_html=html, word_count=count_words(text))
+
+
+def name_of(source: Source) -> str:
+    return (source.title or source.label)[:200]

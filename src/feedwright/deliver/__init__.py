@@ -1,0 +1,1 @@
+"""Delivery: the outbox, its sender, and the channels."""

@@ -1,0 +1,75 @@
+"""Which address should be the source for what a user typed, and why."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlsplit
+
+from feedwright.discover.crawler import scan_site
+from feedwright.discover.ranking import FoundFeed, covers, is_comments, is_dead, is_own
+from feedwright.discover.scan import Scan, ScanOptions, SubstituteKind, When
+from feedwright.discover.substitutes import is_convincing
+from feedwright.fetch.fetcher import Fetcher
+from feedwright.fetch.options import origin_of
+from feedwright.model.feed import Feed
+from feedwright.pipeline.builder import FeedRequest
+
+_OPTIONS = ScanOptions(pages_only=True, sitemaps=When.IF_NOTHING_FOUND, substitutes=When.ALWAYS)
+_REASONS: dict[SubstituteKind, str] = {
+    "page": "The site has no feed that covers the page, so the page itself is read.",
+    "news-page": "The site has no feed with its news, so its news page is read.",
+    "wordpress-api": "The site has no feed with its news, so its WordPress API is read.",
+    "news-sitemap": "The site's news sitemap is read in place of a feed.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    url: str
+    kind: Literal["feed"] | SubstituteKind
+    reason: str
+    """A sentence for the user."""
+    feed: Feed | None
+    """What the address gives now. None if no stories were found anywhere."""
+
+
+async def choose_source(fetcher: Fetcher, request: FeedRequest) -> Choice:
+    """The site's own feed if it covers the page, else the page, else what else holds the site's news.
+
+    Raises the page's error if it cannot be fetched.
+    """
+    scan = await scan_site(fetcher, request, _OPTIONS)
+    if scan.error:
+        raise scan.error
+    choice = _choose(scan)
+    return Choice(_with_login(choice.url, request.address), choice.kind, choice.reason, choice.feed)
+
+
+def _choose(scan: Scan) -> Choice:
+    if scan.feeds and scan.feeds[0].is_asked_for:
+        return Choice(scan.url, "feed", "The address is a feed.", scan.feeds[0].feed)
+    feeds = [found for found in scan.feeds if is_own(found, scan.site.url) and not is_comments(found)]
+    page = next((substitute for substitute in scan.substitutes if substitute.kind == "page"), None)
+    if page:
+        for found in feeds:
+            if covers(found, page.feed, page.url):
+                return _feed(found, "The site's own feed covers the page.")
+        if is_convincing(page):
+            return Choice(scan.url, "page", _REASONS["page"], page.feed)
+    if feeds and not (is_dead(feeds[0]) and scan.substitutes):
+        return _feed(feeds[0], "The page shows no list of news, so the site's own feed is read.")
+    if scan.substitutes:
+        kind, url, feed = scan.substitutes[0]
+        return Choice(url, kind, _REASONS[kind], feed)
+    return Choice(scan.url, "page", "Neither a feed nor a list of stories was found.", None)
+
+
+def _feed(found: FoundFeed, reason: str) -> Choice:
+    return Choice(found.url, "feed", reason, found.feed)
+
+
+def _with_login(url: str, typed: str) -> str:
+    """A user and password that were typed hold for the other addresses of the same origin."""
+    login, at, _ = urlsplit(typed).netloc.rpartition("@")
+    return url.replace("://", f"://{login}@", 1) if at and origin_of(url) == origin_of(typed) else url

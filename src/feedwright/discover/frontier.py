@@ -1,0 +1,169 @@
+"""Following leads: each address is fetched once, and turns out to be a feed, a page or nothing."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from feedwright.discover.candidates import DOUBTFUL, KNOWN, PLAUSIBLE, Lead, same_site
+from feedwright.discover.links import header_links, related
+from feedwright.discover.pages import Survey, survey_page
+from feedwright.discover.ranking import FoundFeed
+from feedwright.discover.scan import Scan, ScanOptions, Substitute, Visitor
+from feedwright.extraction.native import describe_feed, looks_like_feed
+from feedwright.model.errors import ContentError, FeedwrightError
+from feedwright.model.fetch_errors import StatusError
+from feedwright.model.links import clean_link
+from feedwright.model.response import Response
+from feedwright.model.secrets import redact
+from feedwright.page import Page
+from feedwright.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_MOST_ADDRESSES = 300
+_MOST_PAGES, _MOST_PAGES_OF_A_FULL_CRAWL = 25, 200
+# A guess that fails is the normal case, so only what a site vouches for is retried or reported.
+_VOUCHED_FOR = KNOWN
+
+
+@dataclass(frozen=True, slots=True)
+class ReadPage:
+    response: Response
+    survey: Survey
+
+
+class Frontier:
+    def __init__(self, visitor: Visitor, scan: Scan, options: ScanOptions, settings: Settings) -> None:
+        self.site_url = scan.url
+        """Only this site's pages are read. Its feeds may be anywhere."""
+        self.pages: dict[str, ReadPage] = {}
+        """By the address asked for."""
+        self._visitor = visitor
+        self._scan = scan
+        self._options = options
+        self._settings = settings
+        self._mentions: dict[str, list[Lead]] = {}
+        self._tried: set[str] = set()
+        self._feeds: dict[str, FoundFeed] = {}
+        self._bodies: set[int] = set()
+
+    @property
+    def feeds(self) -> list[FoundFeed]:
+        """In the order of their first mention, whichever answered first."""
+        return [self._feeds[url] for url in self._mentions if url in self._feeds]
+
+    @property
+    def unverified(self) -> list[Lead]:
+        if self._options.verify:
+            return []
+        waiting = (leads for url, leads in self._mentions.items() if url not in self._tried)
+        return [lead for leads in waiting if any(map(self._is_listed, leads)) for lead in leads]
+
+    def may_read(self, depth: int) -> bool:
+        most = _MOST_PAGES_OF_A_FULL_CRAWL if self._options.every_page else _MOST_PAGES
+        return len(self._bodies) < most and (not self._options.max_depth or depth <= self._options.max_depth)
+
+    async def follow(self, leads: Iterable[Lead], depth: int, *, read: bool = True) -> None:
+        """`depth` is the place that a page among `leads` would have in its chain."""
+        fresh = [lead for lead in leads if self._admit(lead)]
+        await asyncio.gather(*(self._visit(lead, depth, read and self.may_read(depth)) for lead in fresh))
+
+    async def take(self, lead: Lead, response: Response) -> ReadPage | None:
+        """Note the feed or the page that `lead` turned out to be."""
+        url = clean_link(lead.url)
+        self._mentions.setdefault(url, [lead])
+        self._tried.add(url)
+        if looks_like_feed(response.body, response.content_type):
+            await self._take_feed(url, response)
+            return None
+        is_new = hash(response.body) not in self._bodies
+        if not (is_new and _may_be_page(response) and same_site(response.url, self.site_url)):
+            return None
+        self._bodies.add(hash(response.body))
+        self._tried.add(clean_link(response.url))
+        page = self.pages[url] = ReadPage(response, await asyncio.to_thread(_survey, response))
+        return page
+
+    async def explore(self, page: ReadPage, depth: int) -> None:
+        """Follow the leads of a page whose place in its chain is `depth`."""
+        survey = page.survey
+        least = DOUBTFUL if self.may_read(depth + 1) else PLAUSIBLE
+        await self.follow((lead for lead in survey.leads if lead.confidence >= least), depth + 1)
+        await self.follow(survey.unmarked_leads, depth + 1, read=False)
+        if self._options.every_page and self.may_read(depth + 1):
+            await self.follow(page_leads(survey.own_links), depth + 1)
+
+    def _is_listed(self, lead: Lead) -> bool:
+        return not self._options.verify and lead.confidence >= PLAUSIBLE and lead.source != "platform"
+
+    def _admit(self, lead: Lead) -> bool:
+        url = clean_link(lead.url)
+        mentions = self._mentions.setdefault(url, [])
+        mentions.append(lead)
+        if url in self._tried or any(map(self._is_listed, mentions)):
+            return False
+        if len(self._tried) >= _MOST_ADDRESSES:
+            self._warn(f"The scan stopped at {_MOST_ADDRESSES} addresses, so there may be more feeds.")
+            return False
+        self._tried.add(url)
+        return True
+
+    async def _visit(self, lead: Lead, depth: int, read: bool) -> None:
+        is_vouched_for = lead.confidence >= _VOUCHED_FOR
+        answer = await self._visitor.get(clean_link(lead.url), retry=is_vouched_for)
+        if isinstance(answer, FeedwrightError):
+            is_dead_link = isinstance(answer, StatusError) and answer.status in (404, 410)
+            if is_vouched_for and not is_dead_link:
+                self._warn(f"A likely feed could not be checked. {answer}")
+        elif read or looks_like_feed(answer.body, answer.content_type):
+            page = await self.take(lead, answer)
+            if page:
+                await self.explore(page, depth)
+
+    async def _take_feed(self, url: str, response: Response) -> None:
+        options = self._settings.read_options(response.fetched_at, response.headers.get("content-language"))
+        try:
+            described = await asyncio.to_thread(
+                describe_feed, response.body, response.url, response.content_type, options
+            )
+        except ContentError as error:
+            log.info("%s is no feed. %s", redact(url), error.message)
+            return
+        if described.facts.version == "news-sitemap":
+            self._scan.substitutes.append(Substitute("news-sitemap", response.url, described.feed))
+            return
+        # For WebSub, the headers outrank the document.
+        links, facts = header_links(response.headers.get("link", ""), response.url), described.facts
+        facts.hubs = list(dict.fromkeys(related(links, "hub") + facts.hubs))
+        facts.self_url = next(iter(related(links, "self")), facts.self_url)
+        # A passing redirect to another site, such as a signed link, is no address to subscribe to.
+        is_lasting = response.moved_permanently or same_site(url, response.url)
+        self._feeds[url] = FoundFeed(
+            url=response.url if is_lasting else url,
+            feed=described.feed,
+            facts=facts,
+            fetched_at=response.fetched_at,
+            content_type=response.content_type or "",
+            content_length=len(response.body),
+            leads=self._mentions[url],
+        )
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self._scan.warnings:
+            self._scan.warnings.append(warning)
+
+
+def page_leads(urls: Iterable[str]) -> list[Lead]:
+    return [Lead(url, "link-heuristic", DOUBTFUL) for url in urls]
+
+
+def _may_be_page(response: Response) -> bool:
+    return "html" in (response.content_type or "html").lower() or b"<html" in response.body[:1024].lower()
+
+
+def _survey(response: Response) -> Survey:
+    page = Page(response.body, response.url, response.content_type)
+    return survey_page(page, response.headers.get("link", ""))

@@ -1,0 +1,89 @@
+"""Looking through a site's sitemaps for feeds, and for a news sitemap."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections import deque
+from html import unescape
+from typing import NamedTuple
+
+from feedwright.discover.candidates import (
+    DOUBTFUL,
+    PLAUSIBLE,
+    Lead,
+    cannot_be_feed,
+    home_of,
+    is_feed_address,
+    mentions_feeds,
+    usable_link,
+)
+from feedwright.discover.frontier import Frontier
+from feedwright.discover.scan import Visitor
+from feedwright.extraction.native import looks_like_feed
+from feedwright.model.response import Response
+
+# A sitemap may hold 50,000 addresses or arrive cut short, so it is searched and not parsed.
+_LOCATION = re.compile(r"<(?:(?:sm|sitemap):)?loc>\s*+(?:<!\[CDATA\[)?\s*+([^<\]\s]++)")
+_MARK = re.compile(r"rss|atom|feed|rdf|\.xml|syndication", re.IGNORECASE)
+_NEWS = re.compile(r"news(?!letter)", re.IGNORECASE)
+
+
+class Sitemap(NamedTuple):
+    leads: list[Lead]
+    children: list[str]
+
+
+def read_sitemap(content: bytes, url: str) -> Sitemap:
+    text = content.decode(errors="replace")
+    locations = _LOCATION.findall(text) or re.findall(r"^https?://\S+", text, re.MULTILINE)
+    is_index = "sitemapindex" in text[:4096]
+    chosen = locations if is_index else filter(_MARK.search, locations)
+    urls = [link for location in chosen if (link := usable_link(url, unescape(location)))]
+    if is_index:
+        return Sitemap([], news_first(urls))
+    wanted = (link for link in urls if not cannot_be_feed(link))
+    return Sitemap([lead for link in wanted if (lead := _lead(link))], [])
+
+
+def is_named_news(url: str) -> bool:
+    return bool(_NEWS.search(url.split("/", 3)[-1]))
+
+
+def news_first(urls: list[str]) -> list[str]:
+    return sorted(urls, key=lambda url: not is_named_news(url))
+
+
+def _lead(url: str) -> Lead | None:
+    if is_feed_address(url):
+        return Lead(url, "sitemap", PLAUSIBLE)
+    return Lead(url, "sitemap", DOUBTFUL) if url.endswith(".xml") or mentions_feeds(url) else None
+
+
+_MOST_SITEMAPS = 6
+_MOST_LEADS = 40
+_DEPTH = 2
+
+
+async def named_sitemaps(url: str, visitor: Visitor) -> list[str]:
+    links = (usable_link(url, sitemap) for sitemap in await visitor.sitemaps(url))
+    return news_first([link for link in links if link])
+
+
+async def search_sitemaps(frontier: Frontier, visitor: Visitor) -> None:
+    site = frontier.site_url
+    waiting = deque(await named_sitemaps(site, visitor) or [f"{home_of(site)}sitemap.xml"])
+    seen: set[str] = set()
+    while waiting and len(seen) < _MOST_SITEMAPS:
+        if (url := waiting.popleft()) in seen:
+            continue
+        seen.add(url)
+        answer = await visitor.get(url, retry=False, truncate=True)
+        if not isinstance(answer, Response):
+            continue
+        # A news sitemap reads as a feed, and a feed may itself be named as a sitemap.
+        if looks_like_feed(answer.body, answer.content_type):
+            await frontier.take(Lead(url, "sitemap", PLAUSIBLE), answer)
+        sitemap = await asyncio.to_thread(read_sitemap, answer.body, answer.url)
+        waiting.extend(sitemap.children)
+        await frontier.follow(sitemap.leads[:_MOST_LEADS], _DEPTH)

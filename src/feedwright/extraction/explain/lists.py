@@ -1,0 +1,171 @@
+"""The lists of links that were weighed, with the model's reasons in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+from feedwright.extraction.listing.analysis import Analysis
+from feedwright.extraction.listing.groups import Group
+from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.ranking import shipped_models
+from feedwright.extraction.listing.tree import Box
+from feedwright.formats.text import one_line
+from feedwright.model.feed import Feed
+from feedwright.model.links import clean_link
+from feedwright.model.report import Attempt, Cluster
+
+_MOST_RIVALS = 5
+_MOST_SAMPLES = 3
+_MOST_REASONS = 4
+_STEPS_SHOWN = 3
+_LONGEST_SAMPLE = 110
+# A shorter text may also be part of another list's headline.
+_SHORTEST_EXAMPLE = 16
+_LEAST_INFLUENCE = 0.02
+
+
+class _Sign(NamedTuple):
+    """What a measurement says at a value of a half or more, and below that."""
+
+    high: str | None
+    low: str | None = None
+    is_good: bool = True
+
+
+_SIGNS = {
+    "dated": _Sign("dated", "its cards show few dates"),
+    "headlines": _Sign("links read like headlines", "short link texts"),
+    "in_heading": _Sign("links are headings", "links are not headings"),
+    "story_address": _Sign("addresses look like stories", "addresses do not look like stories"),
+    "below_page": _Sign("addresses lie under this page"),
+    "same_site": _Sign(None, "links lead to other sites"),
+    "distinct_texts": _Sign(None, "link texts repeat"),
+    "stories_of_largest": _Sign("among the longest lists", "few links beside the longest list"),
+    "bulk_of_largest": _Sign("among the largest in text", "little text beside the largest list"),
+    "pictured": _Sign("has pictures"),
+    "pager_follows": _Sign("page numbers follow it"),
+    "after_heading": _Sign("right after the page's heading"),
+    "in_main": _Sign("in the main content"),
+    "card_is_article": _Sign("marked up as articles"),
+    "in_navigation": _Sign("in a menu", is_good=False),
+    "in_aside": _Sign("in a sidebar", is_good=False),
+    "in_footer": _Sign("in the footer", is_good=False),
+    "in_header": _Sign("in the header", is_good=False),
+    "in_related": _Sign("among related links", is_good=False),
+    "in_advert": _Sign("in an advert", is_good=False),
+    "in_hidden": _Sign("hidden", is_good=False),
+    "in_comments": _Sign("among comments", is_good=False),
+    "in_prose": _Sign("links stand inside sentences", is_good=False),
+    "starts_at": _Sign("far down the page", is_good=False),
+    "index_address": _Sign("leads to tags or sections", is_good=False),
+    "service_address": _Sign("leads to service pages", is_good=False),
+    "link_is_aside": _Sign("bylines or categories", is_good=False),
+    "after_headline": _Sign("follows another headline in its card", is_good=False),
+}
+
+
+def clusters_of(analysis: Analysis, feed: Feed) -> list[Cluster]:
+    """Those that gave items, and the best of the rest."""
+    if not analysis.choice:
+        return []
+    survey, clusters, rivals = analysis.survey, [], 0
+    untaken = {clean_link(item["link"]) for item in feed["items"]}
+    dated = {clean_link(item["link"]) for item in feed["items"] if item["pubdate"]}
+    texts = Counter(lead.text for lead in survey.leads)
+    for number, group in enumerate(analysis.choice.ranked, 1):
+        # A list that only repeats the links of a better one gave nothing.
+        links = {clean_link(lead.link) for lead in group.leads if lead.link}
+        chosen = bool(links) and len(links & untaken) >= len(links) / 2
+        if chosen:
+            untaken -= links
+        rivals += not chosen
+        if chosen or rivals <= _MOST_RIVALS:
+            cluster = _cluster(number, group, survey, chosen, texts)
+            # An item's date may come from a heading, its address or the page's data, outside its card.
+            clusters.append(replace(cluster, dates=max(cluster.dates, len(links & dated))))
+    return clusters
+
+
+def _cluster(number: int, group: Group, survey: Survey, chosen: bool, texts: Counter[str]) -> Cluster:
+    strengths, weaknesses = _reasons(group)
+    spans = zip(group.cards, group.ends, strict=True)
+    return Cluster(
+        number=number,
+        container=_place(group.cards[0]),
+        links=len(group.leads),
+        dates=sum(bool(survey.stamps.between(card.text_start, end)) for card, end in spans),
+        score=round(group.score, 3),
+        chosen=chosen,
+        strengths=strengths,
+        weaknesses=weaknesses,
+        samples=[_shortened(lead.text or lead.link or "") for lead in group.leads[:_MOST_SAMPLES]],
+        example=_example(group, survey, texts),
+    )
+
+
+def _reasons(group: Group) -> tuple[list[str], list[str]]:
+    """The measurements that moved the score most, up and down, among those that can be put in words."""
+    influences = shipped_models().main.influences(group.features)
+    strengths, weaknesses = list[str](), list[str]()
+    for name in sorted(_SIGNS.keys() & influences.keys(), key=lambda name: (-abs(influences[name]), name)):
+        sign, is_high, influence = _SIGNS[name], group.features[name] >= 0.5, influences[name]
+        phrase, helps = sign.high if is_high else sign.low, is_high == sign.is_good
+        if phrase and (influence if helps else -influence) > _LEAST_INFLUENCE:
+            (strengths if helps else weaknesses).append(phrase)
+    return strengths[:_MOST_REASONS], weaknesses[:_MOST_REASONS]
+
+
+def _place(card: Box) -> str:
+    steps: list[str] = []
+    box: Box | None = card
+    while box and box.tag != "html" and len(steps) < _STEPS_SHOWN:
+        name, classes = box.element.attr("id"), (box.element.attr("class") or "").split()
+        mark = f"#{name}" if name and box is not card else "".join(f".{first}" for first in classes[:1])
+        steps.append(one_line(box.tag + mark)[:40])
+        box = box.parent
+    return " > ".join(reversed(steps))
+
+
+def _example(group: Group, survey: Survey, texts: Counter[str]) -> str | None:
+    leads = sorted(
+        (lead for lead in group.leads if lead.link),
+        key=lambda lead: (survey.link_counts[lead.link] > 1, texts[lead.text] > 1),
+    )
+    if not leads:
+        return None
+    text = leads[0].text
+    is_telling = texts[text] == 1 and _SHORTEST_EXAMPLE <= len(text) <= _LONGEST_SAMPLE and text.isprintable()
+    return text if is_telling else leads[0].link
+
+
+def _shortened(text: str) -> str:
+    text = one_line(text)
+    return text if len(text) <= _LONGEST_SAMPLE else text[: _LONGEST_SAMPLE - 1] + "…"
+
+
+def verdict_on(attempts: list[Attempt], clusters: list[Cluster]) -> str:
+    last = attempts[-1]
+    if last.status != "success":
+        return (
+            last.reason
+            if last.strategy in ("spec", "lesson", "bridge")
+            else "No way of reading found a list."
+        )
+    chosen = [cluster for cluster in clusters if cluster.chosen]
+    if last.strategy != "links" or not chosen or chosen[0] is not clusters[0]:
+        return last.reason
+    winner, *joined = chosen
+    sentences = [f"List {winner.number} scored highest, {winner.score:.2f}{_because(winner.strengths)}."]
+    if joined:
+        numbers = ", ".join(str(cluster.number) for cluster in joined)
+        sentences.append(f"Lists {numbers} continue it." if joined[1:] else f"List {numbers} continues it.")
+    if rival := next((cluster for cluster in clusters if not cluster.chosen), None):
+        rest = f"The best of the rest, list {rival.number}, scored {rival.score:.2f}"
+        sentences.append(f"{rest}{_because(rival.weaknesses)}.")
+    return " ".join(sentences)
+
+
+def _because(reasons: list[str]) -> str:
+    return f": {', '.join(reasons)}" if reasons else ""

@@ -1,0 +1,119 @@
+"""From a feed's bytes to its items, whatever its kind."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from feedwright.extraction.native.jsonfeed import read_json_feed
+from feedwright.extraction.native.parsed import DescribedFeed, Entry, FeedFormatError, ParsedFeed
+from feedwright.extraction.native.rss_atom import read_channel
+from feedwright.extraction.native.sitemap import read_sitemap
+from feedwright.extraction.native.values import FeedDates, has_markup, squeezed
+from feedwright.extraction.native.xmltree import BROKEN_OFF_HINT, local_name, parse_xml
+from feedwright.model.feed import Draft, Enclosure, Feed, Provenance, within_item_limit
+from feedwright.model.identity import finish_items
+from feedwright.model.options import ReadOptions
+from feedwright.page.decoding import decode_html
+from feedwright.page.markup import html_to_text, read_fragment
+
+# Characters taken from an entry's text to stand in for what it lacks.
+_TITLE_LENGTH = 100
+_TEASER_LENGTH = 500
+
+
+def read(content: bytes, url: str, content_type: str | None, options: ReadOptions) -> DescribedFeed:
+    parsed = _parse(decode_html(content, content_type, url), url)
+    facts = parsed.facts
+    language = options.language or facts.language or options.header_language
+    dates = FeedDates(options, language)
+    [(facts.updated, _)] = dates.read([parsed.dates])
+    dated = zip(parsed.entries, dates.read([entry.dates for entry in parsed.entries]), strict=True)
+    drafts = [draft for entry, date in dated if (draft := _draft(entry, *date)).title]
+    title = facts.title or f"News from {url}"
+    feed = Feed(
+        title=title,
+        language=language,
+        link=facts.link or url,
+        description=facts.description or title,
+        items=finish_items(within_item_limit(drafts, parsed.warnings), url, native=True),
+        provenance=Provenance(
+            source="prefetched",
+            strategy="native_feed",
+            confidence=1.0,
+            warnings=parsed.warnings,
+            effective_url=url,
+        ),
+        next_url=facts.next_url,
+        native_format=facts.version,
+    )
+    return DescribedFeed(feed, facts)
+
+
+def _parse(text: str, url: str) -> ParsedFeed:
+    if (stripped := text.lstrip("\ufeff \t\r\n")).startswith("{"):
+        return read_json_feed(stripped, url)
+    document = parse_xml(text)
+    read_root = read_sitemap if local_name(document.root) == "urlset" else read_channel
+    parsed = read_root(document.root, url)
+    if document.is_unfinished and not parsed.entries:
+        raise FeedFormatError(
+            f"The feed breaks off before its first entry ({document.fault}).", BROKEN_OFF_HINT
+        )
+    if document.is_cut_short:
+        parsed.warnings.append("The feed breaks off in the middle of an entry, which is left out.")
+    elif document.fault:
+        parsed.warnings.append(f"The feed is not well-formed XML and was repaired ({document.fault}).")
+    parsed.facts.bozo = document.fault is not None
+    return parsed
+
+
+def _draft(entry: Entry, pubdate: datetime | None, date_text: str) -> Draft:
+    draft = Draft(
+        title=entry.title,
+        link=entry.link,
+        pubdate=pubdate,
+        date_text=date_text,
+        image=entry.image,
+        author=", ".join(dict.fromkeys(entry.authors)) or None,
+        categories=list(dict.fromkeys(filter(None, entry.categories))),
+        enclosures=_distinct(entry.enclosures),
+        native_id=entry.id or None,
+    )
+    _add_body(draft, entry)
+    stand_in = entry.link or next((file["url"] for file in entry.enclosures), "")
+    draft.title = entry.title or _shortened(draft.description or "", _TITLE_LENGTH) or stand_in
+    if draft.description == draft.title:
+        draft.description = None
+    return draft
+
+
+def _add_body(draft: Draft, entry: Entry) -> None:
+    # A description is plain text, so a summary's links and pictures live on as the content.
+    summary_is_body = not (entry.content_html or entry.content_text) and has_markup(entry.summary_html)
+    html = entry.summary_html if summary_is_body else entry.content_html
+    summary = "" if summary_is_body else html_to_text(entry.summary_html)
+    text = ""
+    if html:
+        fragment = read_fragment(html, entry.base)
+        draft.content, text = fragment.html, fragment.text
+        draft.image = draft.image or fragment.image
+    elif entry.content_text:
+        draft.content, draft.content_kind, text = entry.content_text, "text", squeezed(entry.content_text)
+    if not draft.image and not summary_is_body and "<img" in entry.summary_html:
+        draft.image = read_fragment(entry.summary_html, entry.base).image
+    draft.description = summary or _shortened(text, _TEASER_LENGTH) or None
+
+
+def _distinct(enclosures: list[Enclosure]) -> list[Enclosure]:
+    by_url: dict[str, Enclosure] = {}
+    for file in enclosures:
+        by_url.setdefault(file["url"], file)
+    return list(by_url.values())
+
+
+def _shortened(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    # Scripts without spaces are cut anywhere.
+    space = text.rfind(" ", length // 2, length)
+    return text[: space if space > 0 else length - 1] + "…"

@@ -1,0 +1,44 @@
+"""Specs: their file format, and bridges. `services.reading.read_content` applies, learns and heals them."""
+
+from feedwright.extraction.spec.bridges import (
+    BUNDLED_BRIDGES,
+    Bridge,
+    bridge_files,
+    find_bridge,
+    load_bridge,
+    parse_bridge,
+    parse_spec_or_bridge,
+)
+from feedwright.extraction.spec.files import (
+    dump_spec,
+    load_spec,
+    parse_spec,
+    schema_text,
+    spec_from_data,
+    spec_to_data,
+)
+from feedwright.extraction.spec.guidance import Guidance, Hint
+from feedwright.extraction.spec.memory import Memory
+from feedwright.extraction.spec.model import NoListingError, Spec, SpecError
+
+__all__ = [
+    "BUNDLED_BRIDGES",
+    "Bridge",
+    "Guidance",
+    "Hint",
+    "Memory",
+    "NoListingError",
+    "Spec",
+    "SpecError",
+    "bridge_files",
+    "dump_spec",
+    "find_bridge",
+    "load_bridge",
+    "load_spec",
+    "parse_bridge",
+    "parse_spec",
+    "parse_spec_or_bridge",
+    "schema_text",
+    "spec_from_data",
+    "spec_to_data",
+]

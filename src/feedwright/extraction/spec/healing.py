@@ -1,0 +1,185 @@
+"""Checking a remembered spec against a fresh analysis, and deciding between them where they disagree.
+
+The fresh analysis wins, since it sees the page as it is, unless there is evidence that it has gone astray:
+it drops stories that the page still lists, or it turns to a rival while the remembered list looks as it did.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from statistics import fmean
+
+from feedwright.extraction.addresses import read_address
+from feedwright.extraction.listing import vocabulary as v
+from feedwright.extraction.listing.analysis import Analysis
+from feedwright.extraction.listing.groups import Group
+from feedwright.extraction.listing.hints import take_groups
+from feedwright.extraction.spec.applying import Subject, apply_spec
+from feedwright.extraction.spec.memory import Memory
+from feedwright.extraction.spec.outcome import Outcome, read_automatically
+from feedwright.model.feed import Draft
+from feedwright.model.links import clean_link, quote_link
+from feedwright.model.options import ReadOptions
+from feedwright.page import Page
+from feedwright.page.obstacles import find_obstacle
+
+_TROUBLE = re.compile(
+    r"\b(?:40[34]|50[0-4]|error|not found|maintenance|unavailable|be right back|access denied|went wrong"
+    r"|fehler|wartung\w*|nicht gefunden|erreur|introuvable|mantenimiento|no encontrada|manutenzione|errore"
+    r"|manutenção|não encontrada|onderhoud|błąd|ошибка|не найдена|технические работы)\b"
+    r"|メンテナンス|見つかりません|维护|維護|页面不存在|점검|صيانة",
+    re.IGNORECASE,
+)
+_REMEMBERED_CONFIDENCE = 0.8
+_CREDIBLE = 0.5
+# Front pages shuffle their blocks daily, which is no news. Below this share of common items a change is.
+_UNREMARKABLE = 0.8
+_COMPLETE = 0.95
+# A list that the analysis gives less than this is no rival of the winner, whatever it used to be.
+_PLAUSIBLE = 0.05
+
+
+def heal(memory: Memory | None, subject: Subject, options: ReadOptions) -> Outcome:
+    """The reading to trust. Its `to_remember` is None where the memory should stay as it is."""
+    fresh = read_automatically(subject, options)
+    if memory is None:
+        if fresh.drafts and not (fresh.confidence < _CREDIBLE and shows_trouble(subject)):
+            fresh.to_remember = fresh.spec(subject, options)
+        return fresh
+    applied = apply_spec(memory.spec, subject, options)
+    old = Outcome.of_spec(memory.spec, applied, "remembered", _REMEMBERED_CONFIDENCE)
+    past = _Past(memory)
+    best = _best(fresh, old, past)
+    if best is not old and agreement(old.drafts, best.drafts) >= _COMPLETE:
+        best.to_remember = memory.spec
+        return best
+    if not past.is_continued_by(best.drafts):
+        if shows_trouble(subject):
+            return Outcome(
+                warnings=["This looks like an error or maintenance page. The learned spec is kept."]
+            )
+        if best.confidence < _CREDIBLE or 3 * len(best.drafts) < min(past.count, 12):
+            best.warnings.append("The list that was learned is not on the page. Its spec is kept for now.")
+            return best
+    best.to_remember = best.spec(subject, options)
+    if best is old:
+        best.warnings.append(
+            "The page now seems to have another main list, or none. The learned one is kept."
+        )
+    elif best.to_remember and best.to_remember.lists != memory.spec.lists:
+        best.warnings += _notice_of_change(old.drafts, best.drafts)
+    return best
+
+
+def _notice_of_change(old: list[Draft], new: list[Draft]) -> list[str]:
+    share = agreement(old, new)
+    if share >= _UNREMARKABLE and len(old) <= len(new):
+        return []
+    return [
+        "The page's layout has changed, so its spec was learned again. "
+        f"The old one gave {len(old)} items and agreed {share:.0%} with these."
+    ]
+
+
+def shows_trouble(subject: Subject) -> bool:
+    """Whether the page calls itself an error or a maintenance notice, or is a wall."""
+    if not isinstance(subject, Page):
+        return False
+    headings = [
+        subject.title,
+        *(heading.text for heading in subject.document.select("h1:not(:has(a), a *)")[:2]),
+    ]
+    return any(_TROUBLE.search(text[:200]) for text in headings) or find_obstacle(subject) is not None
+
+
+def agreement(some: list[Draft], others: list[Draft]) -> float:
+    """The share of items that two readings have in common, with the same headline and both dated or neither."""
+    ones, twos = ({(own.link, own.title, bool(own.pubdate)) for own in each} for each in (some, others))
+    return 2 * len(ones & twos) / max(len(ones) + len(twos), 1)
+
+
+def _links(drafts: Iterable[Draft]) -> set[str]:
+    return {quote_link(clean_link(draft.link)) or "" for draft in drafts if draft.link}
+
+
+class _Past:
+    """The last good reading, as a measure for the next."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.titles = {story.link: story.title for story in memory.stories}
+        self.count = len(memory.stories)
+        self._headlines = {story.title for story in memory.stories}
+        self._dated = fmean([bool(story.day) for story in memory.stories] or [0])
+        self._shapes = {read_address(link).shape for link in self.titles}
+
+    def is_continued_by(self, drafts: list[Draft]) -> bool:
+        """An error page may show a few of the latest stories too, so half of them are asked for."""
+        known = max(
+            len(_links(drafts) & self.titles.keys()), len({own.title for own in drafts} & self._headlines)
+        )
+        return known >= self.count / 2 or self.looks_like(drafts)
+
+    def looks_like(self, drafts: list[Draft]) -> bool:
+        if not drafts or not 0.6 * self.count <= len(drafts) <= 1.6 * self.count:
+            return False
+        links = _links(drafts)
+        return (
+            fmean(bool(draft.pubdate) for draft in drafts) >= self._dated - 0.25
+            and len({draft.title for draft in drafts})
+            >= 0.8 * len(self._headlines) / self.count * len(drafts)
+            and len(links) >= 0.8 * len(self.titles) / self.count * len(drafts) - 1
+            and sum(read_address(link).shape in self._shapes for link in links) >= 0.7 * len(links)
+        )
+
+    def recall(self, drafts: list[Draft]) -> float:
+        """How many known stories are among `drafts`. One that has lost its headline counts half."""
+        titles = {link: draft.title for draft in drafts for link in _links([draft]) if link in self.titles}
+        return sum(1 if title == self.titles[link] else 0.5 for link, title in titles.items())
+
+
+def _best(fresh: Outcome, old: Outcome, past: _Past) -> Outcome:
+    analysis = fresh.found if isinstance(fresh.found, Analysis) else None
+    ranked = analysis.choice.ranked if analysis and analysis.choice else []
+    relocated = analysis and _relocated(analysis, past, _links(old.drafts))
+    old_is_healthy = past.looks_like(old.drafts)
+    rivals = [*([Outcome.of(relocated)] if relocated else []), *([old] if old_is_healthy else [])]
+    best = max(rivals, key=lambda rival: past.recall(rival.drafts), default=None)
+    if best and (recall := past.recall(best.drafts)) >= past.count / 2:
+        has_intruders = best is not old and _links(best.drafts) < _links(fresh.drafts)
+        return best if has_intruders or past.recall(fresh.drafts) < _COMPLETE * recall else fresh
+    # Most stories are new since the last reading, so only the look of the list can tell.
+    links = _links(old.drafts)
+    if old_is_healthy and 2 * len(links & _links(fresh.drafts)) < len(links):
+        is_plausible = any(group.score >= _PLAUSIBLE for group in _groups_of(links, ranked))
+        return old if is_plausible or not fresh.drafts else fresh
+    return fresh
+
+
+def _relocated(analysis: Analysis, past: _Past, matched: set[str]) -> Analysis | None:
+    """The reading of the groups that now hold the known stories, if the analysis took others."""
+    if analysis.choice is None:
+        return None
+    known = _groups_of(set(past.titles), analysis.choice.ranked)
+    members = analysis.choice.members if analysis.drafts else []
+    others = [group for group in members if group not in known] if set(members) & set(known) else []
+    # A box of unknown stories at the margin is no part of the list, unless the spec has it and they are successors.
+    has_turned_over = sum(len(group.leads) for group in known) < _COMPLETE * len(past.titles)
+    kept = _groups_of(matched, others) if has_turned_over else []
+    others = [
+        group for group in others if group in kept or not group.leads[0].box.zone & (v.ASIDE | v.RELATED)
+    ]
+    if not known or {*known, *others} == set(members):
+        return None
+    return take_groups(analysis, known + others, with_sequels=False)
+
+
+def _groups_of(links: set[str], ranked: list[Group]) -> list[Group]:
+    """The best groups that consist mostly of `links`, and each add some."""
+    groups, left = [], set(links)
+    for group in ranked:
+        own = {clean_link(lead.link) for lead in group.leads if lead.link}
+        if 2 * len(own & left) >= len(group.leads):
+            groups.append(group)
+            left -= own
+    return groups

@@ -1,0 +1,80 @@
+"""What is kept of a good reading, to check the next one against and to keep its ids."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from feedwright.extraction.spec.files import spec_from_data, spec_to_data
+from feedwright.extraction.spec.model import Spec, SpecError
+from feedwright.model.feed import Item
+
+_HOST_PREFIX = re.compile(r"^https?://(?:www\.)?")
+_CLOSING_SLASH = re.compile(r"/+(?=[?#]|$)")
+
+
+class Known(NamedTuple):
+    id: str
+    link: str
+    title: str
+    day: str
+    """In ISO form, or empty."""
+
+    @classmethod
+    def of(cls, item: Item) -> Known:
+        day = item["pubdate"].date().isoformat() if item["pubdate"] else ""
+        return cls(item["unique_id"], item["link"], item["title"], day)
+
+    def traits(self) -> Iterator[tuple[str, ...]]:
+        """What may still tell the story after a redesign, surest first."""
+        address = _CLOSING_SLASH.sub("", _HOST_PREFIX.sub("", self.link))
+        path = re.split("[?#]", address)[0].partition("/")[2]
+        yield address, self.title, self.day
+        # Without a day, a like headline under another address may well be the next of a series.
+        if self.day:
+            yield path.rpartition("/")[2].partition(".")[0], self.title.casefold(), self.day, "moved"
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    spec: Spec
+    stories: tuple[Known, ...]
+
+    @classmethod
+    def of(cls, spec: Spec, items: list[Item]) -> Memory:
+        return cls(spec, tuple(map(Known.of, items)))
+
+    def keep_ids(self, items: list[Item]) -> None:
+        """Gives a known story its old id where a change of the page's form would give it a new one."""
+        current, known = {item["unique_id"] for item in items}, {story.id for story in self.stories}
+        gone = [
+            (trait, story) for story in self.stories if story.id not in current for trait in story.traits()
+        ]
+        new = [(item, Known.of(item)) for item in items if item["unique_id"] not in known]
+        uses = Counter(trait for trait, _ in gone), Counter(trait for _, own in new for trait in own.traits())
+        by_trait = dict(gone)
+        for item, own in new:
+            for trait in own.traits():
+                story = by_trait.get(trait)
+                if story and uses[0][trait] == uses[1][trait] == 1 and story.id not in current:
+                    item["unique_id"] = story.id
+                    current.add(story.id)
+                    break
+
+    def to_json(self) -> str:
+        return json.dumps({"spec": spec_to_data(self.spec), "stories": self.stories})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Memory | None:
+        """None where the text is damaged or of another version, so that the page is learned anew."""
+        try:
+            data = json.loads(text)
+            return cls(
+                spec_from_data(data["spec"]), tuple(Known(*map(str, each)) for each in data["stories"])
+            )
+        except (ValueError, KeyError, TypeError, SpecError):
+            return None

@@ -1,0 +1,225 @@
+"""The one path from a feed's item to its article."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar
+
+from feedwright.article.blocks import outline_of, plain_text, text_blocks
+from feedwright.article.boilerplate import STORIES_TO_REMEMBER
+from feedwright.article.extraction import (
+    ArticleReading,
+    Hints,
+    NoArticleError,
+    read_article,
+    without_boilerplate,
+)
+from feedwright.article.extractors import build_chain
+from feedwright.fetch.options import FetchOptions
+from feedwright.model.addresses import host_of, without_credentials
+from feedwright.model.article import Article
+from feedwright.model.errors import FeedwrightError
+from feedwright.model.feed import Item
+from feedwright.model.fetch_errors import obstacle_error
+from feedwright.model.response import Response
+from feedwright.model.secrets import redact
+from feedwright.page import Page
+from feedwright.page.obstacles import find_obstacle
+from feedwright.pipeline.pages import PageLoader
+from feedwright.settings import Settings
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Outcome = ArticleReading | FeedwrightError
+SiteStories = Mapping[str, Sequence[list[str]]]
+"""By the host of their links, the fingerprints of stories that were read before, newest first."""
+
+# In words. A longer text is a story, whatever form its page also has, or wherever else it is shown.
+_LONGEST_WALL = 1000
+_LONGEST_NOTICE = 150
+
+
+@dataclass(frozen=True, slots=True)
+class StoryRequest:
+    """How to fetch the stories of one source."""
+
+    source_url: str
+    settings: Settings
+    options: FetchOptions
+    """The source's own, so that its headers, and the trust in a typed host, stay with that host."""
+    refresh: bool = False
+    listed: Sequence[Item] = ()
+    """The feed's other items, which show whether one shares its page."""
+
+
+class FullText:
+    """`executor` runs extraction; None is the loop's threads."""
+
+    def __init__(self, pages: PageLoader, executor: Executor | None = None) -> None:
+        self._pages, self._executor = pages, executor
+
+    async def fill(self, items: Sequence[Item], request: StoryRequest) -> list[Item]:
+        """`items`, each with its article if it has one. Only a wrong extractor setting raises."""
+        outcomes = await self.read_each(items, request, {})
+        failures = [outcome for outcome in outcomes if isinstance(outcome, FeedwrightError)]
+        if failures:
+            message = "%d of %d items have no full text. The first: %s"
+            log.warning(message, len(failures), len(items), failures[0].message)
+        return [
+            item if isinstance(outcome, FeedwrightError) else with_article(item, outcome.article)
+            for item, outcome in zip(items, outcomes, strict=True)
+        ]
+
+    async def read_each(
+        self,
+        items: Sequence[Item],
+        request: StoryRequest,
+        site_stories: SiteStories,
+        on_read: Callable[[Item, Outcome], Awaitable[None]] | None = None,
+    ) -> list[Outcome]:
+        """An article or a failure for each item, in their order.
+
+        `on_read` hears of each at once. The final outcome differs where later stories reveal boilerplate.
+        """
+        if not items:
+            return []
+        await asyncio.to_thread(build_chain, request.settings)
+        slots = asyncio.Semaphore(request.settings.full_text_workers)
+        links = {item["unique_id"]: item["link"] for item in (*request.listed, *items)}
+        uses = Counter(map(_page_of, [request.source_url, *links.values()]))
+        read: list[Outcome | None] = [None] * len(items)
+
+        def compared(item: Item, outcome: Outcome) -> Outcome:
+            host = host_of(item["link"])
+            readings = (one for one, of in zip(read, hosts, strict=True) if of == host)
+            stories = [one.fingerprints for one in readings if isinstance(one, ArticleReading)]
+            return _compared(outcome, [*stories, *site_stories.get(host, ())])
+
+        async def attempt(position: int, item: Item) -> Outcome:
+            async with slots:
+                read[position] = outcome = _lacks_page(item, uses) or await self._read(item, request)
+                if isinstance(outcome, FeedwrightError):
+                    log.info("No full text for '%s': %s", item["title"], outcome.message)
+                if on_read:
+                    await on_read(item, await asyncio.to_thread(compared, item, outcome))
+                return outcome
+
+        hosts = [host_of(item["link"]) for item in items]
+        outcomes = await all_of(attempt(*pair) for pair in enumerate(items))
+        return await asyncio.to_thread(lambda: list(map(compared, items, outcomes)))
+
+    async def _read(self, item: Item, request: StoryRequest) -> Outcome:
+        link, settings = item["link"], request.settings
+        try:
+            loaded = await self._pages.load(
+                link, request.options, ttl=settings.full_text_ttl, refresh=request.refresh
+            )
+            hints = Hints(title=item["title"], date=item["pubdate"])
+            try:
+                reading = await asyncio.get_running_loop().run_in_executor(
+                    self._executor, article_of, loaded.response, settings, hints
+                )
+            except NoArticleError as error:
+                # A PDF or a gallery will have no story next time either. A wall may be gone by then.
+                await self._pages.keep(link, loaded)
+                return error
+            await self._pages.keep(link, loaded)
+        except FeedwrightError as error:
+            return error
+        except Exception as error:  # The boundary that keeps one story from costing the whole feed.
+            log.debug("Reading %s raised:", redact(link), exc_info=True)
+            return FeedwrightError(redact(f"Reading {link} met a bug in Feedwright: {error!r}."))
+        return reading
+
+
+async def all_of(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Their results. If one raises, the others are stopped before its error goes on."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in jobs]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from errors.exceptions[0].__cause__
+    return [task.result() for task in tasks]
+
+
+def article_of(response: Response, settings: Settings, hints: Hints) -> ArticleReading:
+    """No I/O and plain data on both sides, so it can run in a thread or a process."""
+    options = settings.read_options(response.fetched_at, response.headers.get("content-language"))
+    chain = build_chain(settings)
+    try:
+        reading = read_article(response.body, response.url, response.content_type, chain, options, hints)
+    except NoArticleError:
+        _refuse_obstacle(response)
+        raise
+    if reading.article["word_count"] <= _LONGEST_WALL:
+        # A script's shell often holds the whole story in its markup for robots.
+        _refuse_obstacle(response, harmless="javascript_shell")
+    return reading
+
+
+def with_article(item: Item, article: Article) -> Item:
+    html = None if is_teaser(article, item) else article["content_html"]
+    return completed(
+        item, html, article["published_date"], article["metadata"]["top_image"], article["author"]
+    )
+
+
+def completed(
+    item: Item, html: str | None, date: datetime | None, image: str | None, author: str | None
+) -> Item:
+    """`item` with this text, and with the date, image and author where it has none of its own."""
+    filled = item.copy()
+    filled["pubdate"], filled["image"] = item["pubdate"] or date, item["image"] or image
+    if author := item.get("author") or author:
+        filled["author"] = author
+    if html:
+        filled["content"], filled["content_kind"] = html, "html"
+    return filled
+
+
+def is_teaser(article: Article, item: Item) -> bool:
+    """Whether the page shows less than the feed already did, as before a paywall."""
+    return len(" ".join(article["content"].split())) < len(" ".join(own_text(item).split()))
+
+
+def own_text(item: Item) -> str:
+    """The most that the feed itself says of the story, as plain text."""
+    content = item.get("content", "")
+    text = plain_text(text_blocks(outline_of(content))) if item.get("content_kind") == "html" else content
+    return max(text, item["description"] or "", key=len)
+
+
+def _refuse_obstacle(response: Response, harmless: str | None = None) -> None:
+    if "html" in (response.content_type or "html"):
+        obstacle = find_obstacle(Page(response.body, response.url, response.content_type), response.headers)
+        if obstacle and obstacle != harmless:
+            raise obstacle_error(obstacle, response.url, response.status) from None
+
+
+def _page_of(link: str) -> str:
+    return without_credentials(link).partition("#")[0]
+
+
+def _lacks_page(item: Item, uses: Counter[str]) -> NoArticleError | None:
+    """A changelog's entry shares its page with the others, and an episode links to its file."""
+    link = item["link"]
+    if uses[_page_of(link)] > 1 or any(link == enclosure["url"] for enclosure in item["enclosures"]):
+        return NoArticleError(f"'{item['title']}' has no page of its own.")
+    return None
+
+
+def _compared(outcome: Outcome, site_stories: list[list[str]]) -> Outcome:
+    """`outcome` once it has been held against its site's stories, which include its own."""
+    if isinstance(outcome, FeedwrightError):
+        return outcome
+    article, marks = outcome
+    if marks and article["word_count"] <= _LONGEST_NOTICE and site_stories.count(marks) > 1:
+        return NoArticleError(f"{article['url']} shows the same notice as other stories, not its own text.")
+    return outcome._replace(article=without_boilerplate(article, site_stories[:STORIES_TO_REMEMBER]))

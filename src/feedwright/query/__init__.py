@@ -1,0 +1,1 @@
+"""Choosing items: by their words and by their dates."""

@@ -1,0 +1,249 @@
+"""A list of sources to a folder of feeds, each written as soon as it is ready, and a manifest."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import re
+import tempfile
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha1
+from pathlib import Path
+from tempfile import TemporaryFile
+from textwrap import indent
+from time import monotonic
+from typing import BinaryIO, Literal, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from feedwright.fetch.fetcher import Fetcher
+from feedwright.fetch.limiter import by_turns
+from feedwright.formats import FORMATS, render_feed
+from feedwright.formats.csv import to_csv
+from feedwright.model.addresses import AddressError, host_of, normalize_address, without_credentials
+from feedwright.model.errors import FeedwrightError, InputError
+from feedwright.model.secrets import redact
+from feedwright.model.source import SourceEntry
+from feedwright.model.userfiles import WriteError, atomic_writer, write_atomically
+from feedwright.pipeline.builder import Built, FeedBuilder, FeedRequest, each
+from feedwright.pipeline.cache import content_cache
+from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.settings import Settings
+from feedwright.watch.lists import EmptyListError, read_source_list
+
+# File systems allow 255 bytes.
+_READABLE_BYTES = 120
+
+
+def hashed_name(source: str) -> str:
+    return sha1(source.encode(errors="replace"), usedforsecurity=False).hexdigest()[:16]
+
+
+def readable_name(source: str) -> str:
+    """Host and path. The hash at the end parts addresses that differ only in query, case or punctuation."""
+    address = normalize_address(source)
+    text = f"{host_of(address).removeprefix('www.')}/{unquote(urlsplit(address).path)}".lower()
+    words = re.sub(r"[^\w.]+", "-", text).encode()[:_READABLE_BYTES].decode(errors="ignore")
+    return f"{words.strip('-.')}-{hashed_name(source)[:8]}"
+
+
+NAMES: dict[str, Callable[[str], str]] = {"hash": hashed_name, "readable": readable_name}
+
+
+# A file with more is hardly a list.
+_MOST_BAD_LINES = 50
+_FULL_ADDRESS = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
+
+Listed = dict[str, InputError | None]
+"""Each source once, in the list's order. A line that is no address comes with the reason."""
+
+
+def read_lists(urls: Iterable[str], files: Iterable[str], *, opml_pages: bool = False) -> Listed:
+    listed: Listed = dict.fromkeys(urls)
+    for path in files:
+        listed |= _read(path, opml_pages)
+    return listed
+
+
+def _read(path: str, opml_pages: bool) -> Listed:
+    bad: list[tuple[str, InputError]] = []
+
+    def keep_bad(written: str, error: InputError) -> None:
+        bad.append((written, error))
+        if len(bad) > _MOST_BAD_LINES:
+            raise bad[0][1]
+
+    try:
+        entries = read_source_list(path, opml_pages=opml_pages, on_bad=keep_bad)
+    except EmptyListError:
+        if bad:
+            raise bad[0][1] from None
+        return {}
+    return dict.fromkeys(map(_spelling, entries)) | dict(bad)
+
+
+def _spelling(entry: SourceEntry) -> str:
+    written = entry.written.strip("\"'<> ")
+    return written if _FULL_ADDRESS.fullmatch(written) else entry.url
+
+
+Status = Literal["success", "partial", "failure"]
+
+
+class Outcome(NamedTuple):
+    """A row of the manifest."""
+
+    source: str
+    status: Status
+    output_path: str | None = None
+    elapsed_ms: float = 0
+    transport: str = "async"
+    cache_state: str | None = None
+    strategy: str | None = None
+    item_count: int = 0
+    confidence: float | None = None
+    warnings: tuple[str, ...] = ()
+    error_type: str | None = None
+    error: str | None = None
+
+
+class Manifest:
+    """Rows come in any order, and wait in `spool` to be written in the list's."""
+
+    def __init__(self, fmt: str, size: int, spool: BinaryIO) -> None:
+        self._is_csv = fmt == "csv"
+        self._spool = spool
+        self._starts = array("q", [0]) * size
+        self._lengths = array("q", [0]) * size
+
+    def add(self, position: int, outcome: Outcome) -> None:
+        text = _csv_row(outcome) if self._is_csv else _json_row(outcome)
+        self._starts[position] = self._spool.seek(0, os.SEEK_END)
+        self._lengths[position] = self._spool.write(text.encode(errors="replace"))
+
+    def write(self, file: BinaryIO) -> None:
+        file.write(_CSV_HEADER.encode() if self._is_csv else b"[")
+        separator = b"\n"
+        for start, length in zip(self._starts, self._lengths, strict=True):
+            if length:
+                self._spool.seek(start)
+                file.write((b"" if self._is_csv else separator) + self._spool.read(length))
+                separator = b",\n"
+        file.write(b"" if self._is_csv else b"\n]\n")
+
+
+@contextmanager
+def open_manifest(path: Path, fmt: str, size: int) -> Iterator[Manifest]:
+    """Fails at once if `path` cannot be written. After Ctrl-C it holds the sources that had finished."""
+    interruption = None
+    with atomic_writer(path) as file, tempfile.TemporaryFile() as spool:
+        manifest = Manifest(fmt, size, spool)
+        try:
+            yield manifest
+        except KeyboardInterrupt as error:
+            interruption = error
+        manifest.write(file)
+    if interruption:
+        raise interruption
+
+
+_CSV_HEADER = to_csv(Outcome._fields, [])
+
+
+def _csv_row(outcome: Outcome) -> str:
+    cells = outcome._asdict() | {"warnings": json.dumps(outcome.warnings, ensure_ascii=False)}
+    return to_csv(Outcome._fields, [cells.values()]).removeprefix(_CSV_HEADER)
+
+
+def _json_row(outcome: Outcome) -> str:
+    return indent(json.dumps(outcome._asdict(), ensure_ascii=False, indent=2), "  ")
+
+
+_WORKER_MODULES = ("feedwright.extraction.responses",)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Batch:
+    sources: Listed
+    folder: Path
+    fmt: str
+    names: str
+    """A key of `NAMES`."""
+    at_once: int
+    use_cache: bool
+    refresh: bool
+
+    def path_for(self, source: str) -> Path:
+        return self.folder / f"{NAMES[self.names](source)}.{FORMATS[self.fmt].extension}"
+
+
+async def run_batch(batch: Batch, settings: Settings, record: Callable[[int, Outcome], None]) -> None:
+    """`record` gets each source's position and outcome as it finishes. No feed is kept after that."""
+    _check_writable(batch.folder)
+    sources = list(batch.sources)
+    with ProcessPool(min(usable_cores(), batch.at_once, len(sources)), _WORKER_MODULES) as pool:
+        fetcher = Fetcher()
+        # No store of specs: learning one costs about three times what analysing the page does.
+        builder = FeedBuilder(fetcher, content_cache(settings) if batch.use_cache else None, pool)
+        async with fetcher, builder:
+
+            async def work(position: int) -> None:
+                start = monotonic()
+                outcome = await _attempt(sources[position], batch, settings, builder)
+                record(position, outcome._replace(elapsed_ms=round((monotonic() - start) * 1000, 1)))
+
+            hosts = map(_host, sources)
+            await by_turns(hosts, work, at_once=batch.at_once, per_host=settings.per_host_concurrency)
+
+
+async def _attempt(source: str, batch: Batch, settings: Settings, builder: FeedBuilder) -> Outcome:
+    if bad_line := batch.sources[source]:
+        return _failure(redact(source), bad_line, settings)
+
+    async def build_and_write(request: FeedRequest) -> Built:
+        built = await builder.build(request)
+        await asyncio.to_thread(
+            lambda: write_atomically(batch.path_for(source), render_feed(built.feed, batch.fmt))
+        )
+        return built
+
+    (built,) = await each([FeedRequest(source, settings, typed=True, refresh=batch.refresh)], build_and_write)
+    if isinstance(built, FeedwrightError):
+        return _failure(source, built, settings)
+    feed = built.feed
+    provenance = feed["provenance"]
+    warnings = provenance["warnings"] or ([] if feed["items"] else ["No items were found."])
+    return Outcome(
+        source=without_credentials(source),
+        status="partial" if warnings else "success",
+        output_path=str(batch.path_for(source)),
+        cache_state=built.cache_state,
+        strategy=provenance["strategy"],
+        item_count=len(feed["items"]),
+        confidence=provenance["confidence"],
+        warnings=tuple(warnings),
+    )
+
+
+def _failure(source: str, error: FeedwrightError, settings: Settings) -> Outcome:
+    text = redact(str(error), settings.secrets())
+    return Outcome(without_credentials(source), "failure", error_type=type(error).__name__, error=text)
+
+
+def _host(source: str) -> str:
+    try:
+        return host_of(normalize_address(source))
+    except AddressError:
+        return ""
+
+
+def _check_writable(folder: Path) -> None:
+    """So that a wrong folder is found before the fetching, and said once."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise WriteError(f"Cannot write to the folder {folder}: {error.strerror}.") from error

@@ -1,0 +1,169 @@
+"""Keep a sender going for each channel that has messages due, so that a slow one holds up no other."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from datetime import UTC, datetime
+from time import monotonic
+
+from feedwright.deliver.outlets import STDOUT, Outlets
+from feedwright.deliver.schedule import retry_wait
+from feedwright.deliver.sender import Sender, pause
+from feedwright.model.delivery import Channel
+from feedwright.model.userfiles import WriteError
+from feedwright.settings import Settings
+from feedwright.store import Connection, Store, StoreError, outbox
+from feedwright.store.outbox import Route, Scope
+
+log = logging.getLogger(__name__)
+
+_SHORTEST_REST, _LONGEST_REST = 1.0, 15.0
+_OVER_AFTER = 60.0
+
+
+class Outages:
+    def __init__(self) -> None:
+        self._began = self._latest = self._reported = float("-inf")
+
+    def note(self, error: StoreError) -> float:
+        """The seconds to rest before another try: as long as the outage has lasted, so a restart costs little.
+
+        Hundreds of polls fail together, so one error is logged for each rest.
+        """
+        now = monotonic()
+        if now - self._latest > _OVER_AFTER:
+            self._began = now
+        self._latest = now
+        rest = min(max(now - self._began, _SHORTEST_REST), _LONGEST_REST)
+        if now - self._reported >= rest / 2:
+            self._reported = now
+            log.error("%s", error.message, extra={"code": error.code})
+        return rest
+
+
+_TICK = 1.0
+_BUSY_WAIT = 0.2
+_LONGEST_NAP = 10.0
+"""A waiting sender looks again this often, in case the user has retried or dropped its message."""
+_LONGEST_BOUNDED_WAIT = 60.0
+GRACE = 8.0
+"""What a message in flight is given after a stop. Docker kills a container after ten seconds."""
+
+
+class Dispatcher:
+    def __init__(
+        self, store: Store, outlets: Outlets, settings: Settings, scope: Scope, stopping: asyncio.Event
+    ) -> None:
+        self._store, self._outlets, self._settings, self._scope = store, outlets, settings, scope
+        self._stopping = stopping
+        self._woken = asyncio.Event()
+        self._bounded = self._finishing = False
+        self._senders: dict[Route, asyncio.Task[None]] = {}
+        self._given_up: set[Route] = set()
+        self._parked = 0
+        self._outages = Outages()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def try_again(self) -> None:
+        """A bounded run gives a failing channel its attempts once in each round."""
+        self._given_up.clear()
+
+    def finish(self) -> None:
+        """Nothing more will be queued, so `run` returns once each channel is done or has failed."""
+        self._finishing = True
+        self._woken.set()
+
+    async def run(self, *, bounded: bool) -> bool:
+        """Says whether all went out. A bounded run does not wait out the backoff that earlier runs left."""
+        self._bounded = bounded
+        if not bounded:
+            await self._count_left_over(warn_of_pending=False)
+        async with asyncio.TaskGroup() as group:
+            while not self._stopping.is_set():
+                self._woken.clear()
+                is_last_look = self._finishing and not self._senders
+                for route, channel in await self._due_channels():
+                    self._senders[route] = group.create_task(self._serve(route, channel))
+                if is_last_look and not self._senders:
+                    break
+                await pause(self._woken, _TICK)
+            if self._senders:
+                _, unfinished = await asyncio.wait(self._senders.values(), timeout=GRACE)
+                for task in unfinished:
+                    task.cancel()
+        left_over = bounded and await self._count_left_over(warn_of_pending=True)
+        return not (left_over or self._parked or self._given_up)
+
+    async def _due_channels(self) -> list[tuple[Route, Channel]]:
+        def look(connection: Connection) -> list[Route]:
+            now = datetime.now(UTC)
+            routes = [backlog.route for backlog in outbox.backlogs(connection, now)]
+            # What another process has queued for its own standard output is not ours to print.
+            return [
+                route
+                for route in routes
+                if route.destination != STDOUT
+                or outbox.due_entries(connection, route, now, 1, scope=self._scope)
+            ]
+
+        try:
+            routes = await self._store.read(look)
+        except StoreError as error:
+            await self._endure(error)
+            return []
+        idle = [route for route in routes if route not in self._senders and route not in self._given_up]
+        return [(route, channel) for route in idle if (channel := self._outlets.for_route(route))]
+
+    async def _serve(self, route: Route, channel: Channel) -> None:
+        sender = Sender(self._store, channel, self._settings, scope=self._scope, stopping=self._stopping)
+        try:
+            if not await self._deliver(sender, channel) and (self._bounded or self._finishing):
+                self._given_up.add(route)
+        except StoreError as error:
+            await self._endure(error)
+        finally:
+            del self._senders[route]
+            if self._finishing or self._bounded:
+                self._woken.set()
+
+    async def _deliver(self, sender: Sender, channel: Channel) -> bool:
+        """Says whether it emptied the queue."""
+        failures = 0
+        while True:
+            bounded = self._bounded or self._finishing
+            progress = await sender.deliver(eager=bounded)
+            self._parked += progress.parked
+            if progress.state == "empty":
+                return True
+            if progress.state == "failed" and channel.destination == STDOUT:
+                raise WriteError("Standard output is closed or full. What was not printed stays queued.")
+            failures = (0 if progress.sent else failures) + (progress.state == "failed")
+            wait = _BUSY_WAIT if progress.state == "busy" else progress.wait
+            if bounded and progress.state == "failed":
+                wait = max(wait, retry_wait(failures, self._settings.delivery_backoff))
+            if bounded and (failures >= self._settings.delivery_retries or wait > _LONGEST_BOUNDED_WAIT):
+                return False
+            if not await pause(self._stopping, wait if bounded else min(wait, _LONGEST_NAP)):
+                return False
+
+    async def _endure(self, error: StoreError) -> None:
+        """An endless run outlasts an outage of the database."""
+        if self._bounded:
+            raise error
+        await pause(self._stopping, self._outages.note(error))
+
+    async def _count_left_over(self, *, warn_of_pending: bool) -> int:
+        backlogs = await self._store.read(outbox.backlogs, datetime.now(UTC), self._scope)
+        for route, size, _ in backlogs:
+            if self._outlets.for_route(route) is None:
+                hint = (
+                    f"Send them elsewhere with: feedwright outbox retry --channel {route.channel} --to NAME"
+                )
+                message = "Waiting for %s (%s), which this run has no settings for: %d."
+                log.warning(message, *route, size, extra={"hint": hint})
+            elif warn_of_pending:
+                log.warning("Still pending for %s: %d. The next run tries again.", route.channel, size)
+        return sum(backlog.size for backlog in backlogs)

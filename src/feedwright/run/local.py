@@ -1,0 +1,218 @@
+"""`feedwright watch`: poll, deliver and prune in one process."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+from weakref import WeakValueDictionary
+
+from feedwright.deliver.channels import ChannelFlags
+from feedwright.deliver.outlets import Outlets
+from feedwright.deliver.sender import pause
+from feedwright.fetch.fetcher import Fetcher
+from feedwright.model.errors import InputError
+from feedwright.model.source import SourceOptions
+from feedwright.pipeline.builder import FeedBuilder
+from feedwright.run.dispatch import Dispatcher, Outages
+from feedwright.settings import Settings
+from feedwright.store import Store, StoreError, outbox, sources
+from feedwright.store.hosts import pacer_for
+from feedwright.store.outbox import Scope
+from feedwright.store.sources import Due
+from feedwright.watch.history import prune
+from feedwright.watch.poll import Polled, Poller, PollPlan
+from feedwright.watch.sources import KEEP_WATCHED, watch_addresses
+
+_TICK = 1.0
+_PRUNE_EVERY = 3600.0
+_LONGEST_BOUNDED_HOLD = 60.0
+
+
+class LocalRunner:
+    def __init__(
+        self, store: Store, poller: Poller, outlets: Outlets, settings: Settings, scope: Scope = "saved"
+    ) -> None:
+        """`scope` names the sources that this process watches."""
+        self._store, self._poller, self._settings, self._scope = store, poller, settings, scope
+        self._stopping = asyncio.Event()
+        self._dispatcher = Dispatcher(store, outlets, settings, scope, self._stopping)
+        self._slots = asyncio.Semaphore(settings.watch_concurrency)
+        self._host_slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._failed: set[int] = set()
+        self._outages = Outages()
+
+    def stop(self) -> None:
+        """Drop the polls under way, finish the messages in flight, and let the run return."""
+        self._stopping.set()
+
+    async def follow_schedule(self) -> None:
+        """Poll the saved sources as they fall due, until stopped. Changes to them count at once."""
+        await self._run(self._poll_when_due(), bounded=False)
+
+    async def repeat(self, watched: Sequence[Due], rounds: int) -> bool:
+        """Poll each source `rounds` times, or for ever if that is 0, each at its own pace.
+
+        Says whether every source's last poll succeeded and nothing is left undelivered.
+        """
+
+        async def poll_all() -> None:
+            async with asyncio.TaskGroup() as group:
+                for source in watched:
+                    group.create_task(self._poll_repeatedly(source, rounds))
+
+        delivered = await self._run(poll_all(), bounded=rounds > 0)
+        return (not rounds and self._stopping.is_set()) or (delivered and not self._failed)
+
+    async def _run(self, polling: Coroutine[Any, Any, None], *, bounded: bool) -> bool:
+        try:
+            async with asyncio.TaskGroup() as group:
+                delivering = group.create_task(self._dispatcher.run(bounded=bounded))
+                pruning = None if bounded else group.create_task(self._every(_PRUNE_EVERY, self._prune))
+                polls = group.create_task(polling)
+                stopped = group.create_task(self._stopping.wait())
+                await asyncio.wait((polls, stopped), return_when=asyncio.FIRST_COMPLETED)
+                for task in (polls, stopped, pruning):
+                    if task:
+                        task.cancel()
+                self._dispatcher.finish()
+        except ExceptionGroup as failures:
+            raise first_failure(failures) from None
+        if bounded and not self._stopping.is_set():
+            await self._prune()
+        return delivering.result()
+
+    async def _poll_when_due(self) -> None:
+        under_way: set[int] = set()
+
+        async def poll(source: Due) -> None:
+            await self._poll_patiently(source, only_if_due=True)
+            under_way.discard(source.id)
+
+        async def start_due() -> None:
+            for source in await self._store.read(sources.due_sources, datetime.now(UTC)):
+                if source.id not in under_way:
+                    under_way.add(source.id)
+                    group.create_task(poll(source))
+
+        async with asyncio.TaskGroup() as group:
+            await self._every(_TICK, start_due)
+
+    async def _poll_repeatedly(self, source: Due, rounds: int) -> None:
+        done = 0
+        while True:
+            polled = await (self._poll(source) if rounds else self._poll_patiently(source))
+            done += 1
+            (self._failed.add if polled and polled.failed else self._failed.discard)(source.id)
+            wait = polled.wait if polled else self._settings.watch_interval
+            state = polled and polled.source.state
+            long_hold = state and state.hold_until and wait > _LONGEST_BOUNDED_HOLD
+            if done == rounds or (rounds and long_hold) or (state and state.trouble == "gone"):
+                return
+            await asyncio.sleep(wait)
+            self._dispatcher.try_again()
+
+    async def _poll_patiently(self, source: Due, *, only_if_due: bool = False) -> Polled | None:
+        try:
+            return await self._poll(source, only_if_due=only_if_due)
+        except StoreError as error:
+            # The source is not fetched again meanwhile, as nothing could be kept.
+            await asyncio.sleep(self._outages.note(error))
+        return None
+
+    async def _poll(self, source: Due, *, only_if_due: bool = False) -> Polled | None:
+        # A source queues for its host first, so that one slow host cannot fill the slots of all.
+        limit = self._settings.per_host_concurrency or self._settings.watch_concurrency
+        host_slots = self._host_slots.setdefault(source.host, asyncio.Semaphore(limit))
+        async with host_slots, self._slots:
+            polled = await self._poller.poll(source.id, only_if_due=only_if_due)
+        if polled and polled.queued:
+            self._dispatcher.wake()
+        return polled
+
+    async def _prune(self) -> None:
+        now = datetime.now(UTC)
+        if isinstance(self._scope, tuple):
+            await self._store.write(sources.keep_until, self._scope, now + KEEP_WATCHED)
+        await prune(self._store, self._settings, now)
+
+    async def _every(self, seconds: float, step: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            try:
+                await step()
+            except StoreError as error:
+                await asyncio.sleep(self._outages.note(error))
+            if not await pause(self._stopping, seconds):
+                return
+
+
+def first_failure(failure: BaseException) -> BaseException:
+    return first_failure(failure.exceptions[0]) if isinstance(failure, BaseExceptionGroup) else failure
+
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watch:
+    urls: Sequence[str] = ()
+    """With none, the saved sources are watched."""
+    filters: SourceOptions | None = None
+    channels: Sequence[str] = ()
+    flags: ChannelFlags | None = None
+    interval: float | None = None
+    backfill: int | None = None
+    rounds: int = 0
+    """0 is endless."""
+    only_due: bool = False
+
+
+async def run_watch(watch: Watch, settings: Settings) -> bool:
+    """Says whether the run ended well: no source failed, and nothing is left undelivered."""
+    with Store(settings) as store, pacer_for(store) as pacer:
+        async with Fetcher(pacer) as fetcher, FeedBuilder(fetcher) as builder:
+            outlets = Outlets(settings, fetcher, watch.channels, watch.flags)
+            watched = await _sources(watch, store)
+            interval = settings.watch_interval if watch.urls and watch.interval is None else watch.interval
+            plan = PollPlan(scheduled=not watch.urls, interval=interval, backfill=watch.backfill)
+            poller = Poller(store, builder, settings, outlets, plan)
+            scope: outbox.Scope = tuple(source.id for source in watched) if watch.urls else "saved"
+            runner = LocalRunner(store, poller, outlets, settings, scope)
+            with stopping_on_signal(runner.stop):
+                if watch.urls or watch.rounds:
+                    return await runner.repeat(watched, watch.rounds)
+                await runner.follow_schedule()
+                return True
+
+
+async def _sources(watch: Watch, store: Store) -> list[sources.Due]:
+    now = datetime.now(UTC)
+    if watch.urls:
+        return await store.write(watch_addresses, watch.urls, now, watch.filters)
+    if not await store.read(sources.saved_sources, limit=1) and not await store.read(outbox.backlogs, now):
+        raise InputError(
+            "There is nothing to watch.", "Give a URL, or save one with: feedwright sources add URL"
+        )
+    return await store.read(sources.due_sources, now if watch.only_due else None)
+
+
+@contextmanager
+def stopping_on_signal(stop: Callable[[], None]) -> Iterator[None]:
+    """The first signal stops cleanly. A second ends the process at once, which loses nothing either."""
+    loop = asyncio.get_running_loop()
+
+    def handle(*_: object) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(stop)
+
+    previous = {number: signal.signal(number, handle) for number in _STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

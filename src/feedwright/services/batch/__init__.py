@@ -1,1 +1,0 @@
-"""A list of sources to a folder of feeds and a manifest."""

@@ -1,5 +1,0 @@
-"""A reading's report: what was tried, which lists were weighed, and what to do next."""
-
-from feedwright.services.explaining.reporting import explain
-
-__all__ = ["explain"]

@@ -1,0 +1,88 @@
+"""OPML as readers export it, which is often not well-formed XML."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from html.entities import html5
+from html.parser import HTMLParser
+
+from feedwright.formats.text import one_line
+from feedwright.model.errors import InputError
+from feedwright.model.source import SourceEntry, clean_tags
+from feedwright.model.userfiles import decode_text
+from feedwright.watch.lists.fields import OnBadAddress, entry_at, refuse
+
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)""", re.IGNORECASE)
+# HTML's rules would read the "&copy" of "?a=1&copy=2" as a sign.
+_AMPERSAND = re.compile(r"&(?!#\d{1,7};|#[xX][\da-fA-F]{1,6};)(\w{1,32};)?")
+_DEEPEST = 50
+
+
+def decode_opml(content: bytes, name: str) -> str:
+    """As any user's file, unless that fails and an XML declaration names the encoding."""
+    try:
+        return decode_text(content, name)
+    except InputError:
+        if declared := _DECLARED_ENCODING.match(content):
+            with suppress(LookupError, UnicodeError):
+                return decode_text(content.decode(declared[1].decode()).encode(), name)
+        raise
+
+
+def parse_opml(
+    text: str, name: str, *, prefer_pages: bool = False, on_bad: OnBadAddress = refuse
+) -> list[SourceEntry]:
+    """Each outline with an address. The folders around it and its categories become its tags."""
+    if not re.search(r"<opml[\s>]", text, re.IGNORECASE):
+        raise InputError(f"{name} is not OPML.", "Export the subscriptions from your reader as OPML.")
+    if not re.search(r"</opml\s*>", text, re.IGNORECASE):
+        last_line = text.count("\n") + 1
+        raise InputError(f"{name}, line {last_line}: the file breaks off before </opml>.", "Export it again.")
+    outlines = _Outlines(name, ("htmlurl", "xmlurl") if prefer_pages else ("xmlurl", "htmlurl"), on_bad)
+    # The tokenizer fails on a marked section that it does not know, and no outline is in one.
+    outlines.feed(_AMPERSAND.sub(_escaped_if_bare, text).replace("<![", "<!?"))
+    if "<outline" in outlines.rawdata.lower():
+        raise InputError(f"{name}, line {outlines.getpos()[0]}: a tag, quote or comment is never closed.")
+    return outlines.entries
+
+
+def _escaped_if_bare(ampersand: re.Match[str]) -> str:
+    return ampersand[0] if ampersand[1] in html5 else f"&amp;{ampersand[1] or ''}"
+
+
+class _Outlines(HTMLParser):
+    """HTML's tokenizer forgives letter case and quoting, knows its line, and expands no entity."""
+
+    def __init__(self, name: str, address_attributes: tuple[str, ...], on_bad: OnBadAddress) -> None:
+        super().__init__()
+        self.entries: list[SourceEntry] = []
+        self._name = name
+        self._on_bad = on_bad
+        self._address_attributes = (*address_attributes, "url")
+        self._folders: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag != "outline":
+            return
+        place = f"{self._name}, line {self.getpos()[0]}"
+        values = {key: one_line(value) for key, value in attrs}
+        title = values.get("title") or values.get("text") or ""
+        address = next(filter(None, map(values.get, self._address_attributes)), None)
+        if address:
+            categories = [path.strip(" /") for path in values.get("category", "").split(",")]
+            tags = clean_tags(self._folders + categories)
+            name = title if title not in ("", address) else None
+            if entry := entry_at(address, place, self._on_bad):
+                self.entries.append(replace(entry, name=name, tags=tags))
+        elif values.get("type", "").lower() in ("rss", "atom"):
+            cause = f"{place}: the feed '{title}' has no xmlUrl."
+            self._on_bad(title or place, InputError(cause, "Add it, or remove the outline."))
+        if len(self._folders) >= _DEEPEST:
+            raise InputError(f"{place}: outlines are nested more than {_DEEPEST} deep.")
+        self._folders.append("" if address else title)
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == "outline":
+            del self._folders[-1:]

@@ -1,0 +1,180 @@
+"""Decide what a freshly read page means for the stories already known."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from feedwright.model.feed import Item
+from feedwright.model.links import story_address
+from feedwright.model.story import Change, Changes, KnownStory, Memory, Traits
+from feedwright.watch.matching import dates_agree, match_stories, traits_of
+
+_BACK_CATALOGUE = 25
+"""So many old items at once are an archive that was opened. Fewer may be news that was backdated."""
+_CLOCKS_APART = timedelta(hours=14)
+"""How far a date that is read in the wrong zone can lie ahead."""
+
+Dates = Sequence[datetime | None]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Gap:
+    """The time from the previous look at a source to this one."""
+
+    since: datetime
+    until: datetime
+    read_differently: bool = False
+    """The source's options changed meanwhile, so more pages or another list may show."""
+
+
+def uncovered(dates: Dates, matched: Collection[int], known: Sequence[KnownStory], gap: Gap) -> set[int]:
+    """The positions of the unseen items that are old. One that is dated within `gap` never is."""
+    since = gap.since - timedelta(days=_shows_only_days(dates))
+    unseen = {
+        position: date
+        for position, date in enumerate(dates)
+        if position not in matched and not (date and since < date <= gap.until + _CLOCKS_APART)
+    }
+    if gap.read_differently:
+        first_known = min(matched, default=0)
+        return {position for position in unseen if position >= first_known}
+    old = _older_than_known(unseen, known, since) if known else set(unseen)
+    return old if len(old) >= _BACK_CATALOGUE else set()
+
+
+def _older_than_known(
+    unseen: dict[int, datetime | None], known: Sequence[KnownStory], since: datetime
+) -> set[int]:
+    shown = [date for story in known if story.on_page and (date := story.memory.traits.pubdate)]
+    if not shown:
+        return set()
+    oldest = min(*shown, since)
+    return {position for position, date in unseen.items() if date and date < oldest}
+
+
+def _shows_only_days(dates: Dates) -> bool:
+    """A day is read as its midnight, so today's story seems older than this morning's poll."""
+    times = {date.time() for date in dates if date}
+    # Summer time gives midnight a second hour.
+    return len(times) <= 2 and len({(time.minute, time.second) for time in times}) == 1
+
+
+_WORDINGS_KEPT = 16
+_NAMESAKES_COMPARED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    item: Item
+    traits: Traits
+    wanted: bool
+    """Whether the source's filters let it through."""
+
+
+def sight(items: Iterable[Item], wanted_ids: Collection[str], page_urls: Iterable[str]) -> list[Sighting]:
+    """The page's items with their traits. A story that is listed twice, as a pinned one is, comes once."""
+    page_addresses = frozenset(map(story_address, page_urls))
+    sightings = []
+    namesakes: defaultdict[tuple[int, int], list[Sighting]] = defaultdict(list)
+    for item in items:
+        traits = traits_of(item, page_addresses)
+        sighting = Sighting(item, traits, item["unique_id"] in wanted_ids)
+        earlier = namesakes[traits.link_key or traits.id_key, traits.title_key]
+        if not any(_is_repeat(sighting, other) for other in earlier[-_NAMESAKES_COMPARED:]):
+            earlier.append(sighting)
+            sightings.append(sighting)
+    return sightings
+
+
+def _is_repeat(one: Sighting, other: Sighting) -> bool:
+    """For two items of one link and title."""
+    if one.item.get("native_id") != other.item.get("native_id"):
+        return one.traits.pubdate == other.traits.pubdate
+    return dates_agree(one.traits, other.traits)
+
+
+def find_changes(page: Sequence[Sighting], known: Sequence[KnownStory], gap: Gap | None = None) -> Changes:
+    """`known` holds the stories of the previous page, and those that share a trait with one of `page`.
+
+    A first look has no `gap`, and holds nothing back.
+    """
+    matches = match_stories([sighting.traits for sighting in page], known)
+    old = uncovered([sighting.traits.pubdate for sighting in page], matches, known, gap) if gap else set()
+    known_ids = {story.memory.traits.id_key for story in known}
+    link_uses = Counter(sighting.traits.link_key for sighting in page)
+    link_uses.update(story.memory.traits.link_key for story in known)
+
+    changes = []
+    for position, sighting in enumerate(page):
+        story = matches.get(position)
+        if story is None:
+            change = _first_seen(sighting, id_taken=sighting.traits.id_key in known_ids)
+            change = replace(change, news=None) if position in old else change
+        else:
+            change = _seen_again(sighting, story)
+        own_uses = 2 if story and story.memory.traits.link_key == sighting.traits.link_key else 1
+        if link_uses[sighting.traits.link_key] == own_uses and "/" in story_address(sighting.item["link"]):
+            change = replace(change, shared_key=sighting.traits.link_key)
+        changes.append(change)
+
+    still_here = {story.id for story in matches.values()}
+    left = [story.id for story in known if story.on_page and story.id not in still_here]
+    held_back = sum(page[position].wanted for position in old)
+    return Changes(on_page=_oldest_first(changes), left=left, held_back=held_back)
+
+
+def _first_seen(sighting: Sighting, *, id_taken: bool) -> Change:
+    item = sighting.item
+    if id_taken:
+        # A reader would hide a new story that came under the id of an old one.
+        text = f"{item['unique_id']} {item['content_hash']}"
+        item = item.copy()
+        item["unique_id"] = hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+    memory = Memory(traits=sighting.traits, version=int(sighting.wanted), wordings=_wordings(sighting.traits))
+    news: Literal["new"] | None = "new" if sighting.wanted else None
+    return Change(item=item, wanted=sighting.wanted, known=None, memory=memory, news=news, shared_key=None)
+
+
+def _seen_again(sighting: Sighting, story: KnownStory) -> Change:
+    before, now = story.memory, sighting.traits
+    # A teaser comes and goes with a story's place on the page, so only one replaced by another is an edit.
+    body_edited = None not in (now.body_key, before.traits.body_key) and now.body_key not in before.wordings
+    # An imported story has no wording on record.
+    edited = bool(before.wordings) and (body_edited or now.title_key not in before.wordings)
+    news: Literal["new", "edited"] | None = None
+    version = before.version
+    if sighting.wanted:
+        version = max(1, version + edited)
+        if edited:
+            news = "edited" if before.version else "new"
+
+    pinned = before.traits.pubdate or now.pubdate
+    item = sighting.item.copy()
+    item["pubdate"] = pinned
+    memory = Memory(
+        traits=replace(now, pubdate=pinned, body_key=now.body_key or before.traits.body_key),
+        version=version,
+        wordings=_wordings(now, before.wordings),
+    )
+    return Change(item=item, wanted=sighting.wanted, known=story, memory=memory, news=news, shared_key=None)
+
+
+def _wordings(traits: Traits, earlier: tuple[int, ...] = ()) -> tuple[int, ...]:
+    current = tuple(key for key in (traits.title_key, traits.body_key) if key is not None)
+    if all(key in earlier for key in current):
+        return earlier
+    return (*(key for key in earlier if key not in current), *current)[-_WORDINGS_KEPT:]
+
+
+def _oldest_first(changes: list[Change]) -> list[Change]:
+    """By date if every item has one. Else, and among equal dates, a page lists its newest first."""
+    changes = changes[::-1]
+    dated = [(date, change) for change in changes if (date := change.item["pubdate"])]
+    if len(dated) < len(changes):
+        return changes
+    return [change for _, change in sorted(dated, key=lambda pair: pair[0])]

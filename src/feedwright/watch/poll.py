@@ -1,0 +1,218 @@
+"""The one poll path: read a source, then store its stories, deliveries and next poll in one transaction.
+
+The transaction decides from what is stored under the source's lock. So a poll that is repeated, or that
+overlaps another of the same source, queues nothing twice.
+"""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from feedwright.archive.archivist import Archivist
+from feedwright.archive.watched import WatchedArticles
+from feedwright.deliver.outlets import Outlets, route_of
+from feedwright.model.article import Record
+from feedwright.model.delivery import Channel
+from feedwright.model.errors import FeedwrightError
+from feedwright.model.secrets import redact
+from feedwright.model.source import PollState, Source
+from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.full_text import FullText
+from feedwright.pipeline.pages import PageLoader
+from feedwright.settings import Settings
+from feedwright.store import Connection, Store, StoreError, sources
+from feedwright.watch.health import Alert, Fault, after_fault, due_alert, held_back_alert
+from feedwright.watch.messages import Queueing
+from feedwright.watch.reading import Reading, fault_of, read_source, record_reading, shows_other_items
+from feedwright.watch.schedule import Pace, poll_wait
+
+log = logging.getLogger(__name__)
+
+NOTICE = logging.WARNING + 1
+"""For what a user must be told although nothing is wrong."""
+logging.addLevelName(NOTICE, "NOTICE")
+_WAITS_FOR_EVERY_PAGE = 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PollPlan:
+    scheduled: bool = True
+    """The source's regular poll, with its own channels and interval. Any other leaves its schedule alone."""
+    interval: float | None = None
+    """For a source that has none of its own. None adapts."""
+    backfill: int | None = None
+    """How many of the items from a channel's first poll it is sent."""
+    full_text: bool = True
+    """Fetch the new items' articles, for a source or settings that ask for them."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Polled:
+    source: Source
+    wait: float
+    """Seconds until the source should be polled again."""
+    failed: bool
+    queued: int = 0
+    baselines: Sequence[str] = ()
+    held_back: int = 0
+    alert: Alert | None = None
+
+
+class Poller:
+    def __init__(
+        self,
+        store: Store,
+        builder: FeedBuilder,
+        settings: Settings,
+        outlets: Outlets | None = None,
+        plan: PollPlan | None = None,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        executor: Executor | None = None,
+    ) -> None:
+        """Without `outlets`, stories are only stored. Channels get them at their own watcher's next poll."""
+        self._store, self._builder, self._settings = store, builder, settings
+        self._outlets, self._plan, self._clock = outlets, plan or PollPlan(), clock
+        full_text = FullText(PageLoader(builder.pages.fetcher), executor)
+        self._articles = WatchedArticles(Archivist(store, full_text, settings, clock), self._plan.backfill)
+
+    async def poll(self, source_id: int, *, only_if_due: bool = False) -> Polled | None:
+        """None if the source was removed or changed meanwhile, or is not due. Only a failure of the store raises."""
+        source, now = await self._store.read(sources.get_source, source_id), self._clock()
+        if source is None:
+            return None
+        state = source.state
+        if only_if_due and not (state.next_poll_at and state.next_poll_at <= now):
+            return None
+        if state.hold_until and now < state.hold_until:
+            log.warning(
+                "%s is left alone until %s. %s", source.label, f"{state.hold_until:%F %R} UTC", state.error
+            )
+            return Polled(source=source, wait=(state.hold_until - now).total_seconds(), failed=True)
+
+        channels, all_usable = self._channels(source)
+        polled = await self._read_and_record(source, channels)
+        if polled:
+            _report(polled)
+        return polled if all_usable or not polled else replace(polled, failed=True)
+
+    def _channels(self, source: Source) -> tuple[list[Channel], bool]:
+        """A channel that cannot be built does not stop the poll: it catches up once it is mended."""
+        if self._outlets is None:
+            return [], True
+        if not (self._plan.scheduled and source.options.channels):
+            return self._outlets.defaults, True
+        channels = []
+        for name in source.options.channels:
+            try:
+                channels.append(self._outlets.get(name))
+            except FeedwrightError as error:
+                log.error(
+                    "%s: %s", source.label, error.message, extra={"code": error.code, "hint": error.hint}
+                )
+        return channels, len(channels) == len(source.options.channels)
+
+    async def _read_and_record(self, source: Source, channels: list[Channel]) -> Polled | None:
+        try:
+            reading = await read_source(source, self._settings, self._builder)
+            if channels and reading.interruption and _needs_every_page(source.state, reading):
+                raise reading.interruption
+            fetched = await self._articles.fetch(source, reading, channels) if self._plan.full_text else []
+            return await self._store.write(self._record, source, reading, channels, fetched)
+        except StoreError:
+            raise
+        except FeedwrightError as error:
+            fault = fault_of(error)
+        except Exception as error:  # The boundary that keeps one source from ending the watch of all.
+            log.debug("Reading %s raised:", source.label, exc_info=True)
+            fault = Fault(
+                "failing", f"Unexpected {type(error).__name__}: {error}", "Run with -vv for the details."
+            )
+        secrets = [*self._settings.secrets(), *source.options.headers.values()]
+        fault = replace(fault, message=redact(fault.message, secrets))
+        return await self._store.write(self._record, source, fault, [], [])
+
+    def _record(
+        self,
+        connection: Connection,
+        polled: Source,
+        outcome: Reading | Fault,
+        channels: list[Channel],
+        fetched: list[Record],
+    ) -> Polled | None:
+        source, now = sources.get_source(connection, polled.id, lock=True), self._clock()
+        if source is None or (source.url, source.options) != (polled.url, polled.options):
+            return None  # What was read is not what the source now stands for.
+        held_back, max_age = 0, None
+        if isinstance(outcome, Fault):
+            state = after_fault(source.state, outcome, now)
+        else:
+            (state, held_back), max_age = record_reading(connection, source, outcome, now), outcome.max_age
+            self._articles.attach(connection, source, outcome, channels, fetched)
+
+        queueing = Queueing(connection, replace(source, state=state), self._settings, now)
+        cursors = {str(route_of(one)): queueing.offer_news(one, self._plan.backfill) for one in channels}
+        # With no channel, nothing would have been sent anyway.
+        held_back = held_back + queueing.passed_over if channels else 0
+        alert = None
+        if self._outlets and self._outlets.alerts:
+            state, alert = due_alert(state, self._settings.alert_after_failures)
+            if alert:
+                queueing.announce(self._outlets.alerts, alert)
+            if held_back:
+                queueing.announce(self._outlets.alerts, held_back_alert(held_back, source.slug))
+
+        wait = poll_wait(state, self._pace(source), now, max_age=max_age, seed=source.id)
+        state = replace(
+            state, cursors=state.cursors | cursors, next_poll_at=self._next_poll(source, state, now, wait)
+        )
+        sources.save_state(connection, source, state)
+        return Polled(
+            source=replace(source, state=state),
+            wait=wait,
+            failed=isinstance(outcome, Fault),
+            queued=queueing.queued,
+            baselines=queueing.baselines,
+            held_back=held_back,
+            alert=alert,
+        )
+
+    def _pace(self, source: Source) -> Pace:
+        own = source.options.interval if self._plan.scheduled else None
+        settings = self._settings
+        fixed = self._plan.interval if own is None else own
+        return Pace(fixed=fixed, shortest=settings.watch_min_interval, longest=settings.watch_max_interval)
+
+    def _next_poll(self, source: Source, state: PollState, now: datetime, wait: float) -> datetime | None:
+        if not source.saved or source.paused or (self._plan.scheduled and state.trouble == "gone"):
+            return None
+        if self._plan.scheduled:
+            return now + timedelta(seconds=wait)
+        # The regular poll must still come, for the source's own channels, but not within a server's hold.
+        return state.next_poll_at and max(state.next_poll_at, state.hold_until or state.next_poll_at)
+
+
+def _needs_every_page(state: PollState, reading: Reading) -> bool:
+    """The stories of a page that a first look misses would be sent as new at the next."""
+    is_first_look = shows_other_items(state.options_digest, reading.options_digest)
+    return is_first_look and state.failures < _WAITS_FOR_EVERY_PAGE
+
+
+def _report(polled: Polled) -> None:
+    source, state = polled.source, polled.source.state
+    if state.failures:
+        extra = {"code": state.trouble, "hint": state.error_hint or ""}
+        is_named = (state.error or "").startswith(f"{source.label} ")
+        log.warning("%s%s", "" if is_named else f"{source.label}: ", state.error, extra=extra)
+    elif log.isEnabledFor(logging.INFO):
+        log.info("%s: %d queued, next poll in %.0f s.", source.label, polled.queued, polled.wait)
+    if polled.baselines and state.item_count:
+        message = "%s: recorded %d items as the baseline and sent none to %s. --backfill all sends them."
+        log.log(NOTICE, message, source.label, state.item_count, ", ".join(polled.baselines))
+    if polled.held_back:
+        log.log(NOTICE, "%s: %s", source.label, held_back_alert(polled.held_back, source.slug).text)
+    if polled.alert:
+        log.log(NOTICE, "%s %s.", source.label, polled.alert.headline)

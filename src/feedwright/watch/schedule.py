@@ -1,0 +1,58 @@
+"""When to poll again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from feedwright.model.source import PollState
+
+_POSTS_KEPT = 20
+_POLLS_PER_POST = 4
+_POSTS_FOR_A_RATE = 5
+_UNKNOWN_HABIT_WAIT = 1800.0
+_SPREAD = 0.1
+"""The share by which sources differ in their waits, so that those added together drift apart."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pace:
+    fixed: float | None
+    """The interval that the user gave, if any."""
+    shortest: float
+    longest: float
+
+
+def note_posts(post_times: tuple[int, ...], moments: Iterable[datetime]) -> tuple[int, ...]:
+    return tuple(sorted({*post_times, *(int(moment.timestamp()) for moment in moments)})[-_POSTS_KEPT:])
+
+
+def poll_wait(
+    state: PollState, pace: Pace, now: datetime, *, max_age: float | None = None, seed: int = 0
+) -> float:
+    """Seconds from the poll that left `state` to the next."""
+    wait = pace.fixed if pace.fixed is not None else _adapted_wait(state, pace, now, max_age, seed)
+    if state.failures and state.trouble != "empty":
+        # One failure is often chance, so the wait grows from the second.
+        wait = min(wait * 2 ** min(state.failures - 1, 20), max(wait, pace.longest))
+    if state.hold_until:
+        wait = max(wait, (state.hold_until - now).total_seconds())
+    return wait
+
+
+def _adapted_wait(state: PollState, pace: Pace, now: datetime, max_age: float | None, seed: int) -> float:
+    times = state.post_times
+    wait = _posting_gap(times, now) / _POLLS_PER_POST if len(times) > 1 else _UNKNOWN_HABIT_WAIT
+    asked = state.feed.get("update_interval", 0) if state.feed else 0
+    wait = min(max(wait, max_age or 0, asked), pace.longest / (1 + _SPREAD))
+    return max(wait, pace.shortest) * (1 + _SPREAD * (seed * 0.618 % 1))
+
+
+def _posting_gap(times: tuple[int, ...], now: datetime) -> float:
+    """The shortest mean gap of any run of the latest posts, so that one old pinned story slows nothing.
+
+    It is counted up to now, so that a source that has fallen quiet is polled less and less.
+    """
+    counts = range(min(_POSTS_FOR_A_RATE, len(times)), len(times) + 1)
+    return min((now.timestamp() - times[-count]) / count for count in counts)

@@ -1,0 +1,246 @@
+"""Teaser, picture, author, categories, and dates that need their neighbours."""
+
+from datetime import UTC, date, datetime
+
+import pytest
+
+from tests.support.listings import NOW, SITE, STORIES, each, page, read, rows
+
+
+def column(html, key, **options):
+    return [item.get(key) for item in read(page(html, **options))["items"]]
+
+
+def test_full_card():
+    html = each(
+        lambda s: (
+            f"<article><a href='{s.href}'><img src='/img/{s.number}.jpg'></a>"
+            f"<a href='/category/quay{s.number}'>Quay {s.number}</a><h2>{s.anchor}</h2>"
+            f"<p>Posted on {s.shown} by <a href='/author/d{s.number}'>"
+            f"<img class='avatar' src='/a.png'>Desk {s.number}</a></p>"
+            f"<p>{s.teaser} See <a href='/map'>the map</a> too. <a href='{s.href}'>Read more</a></p></article>"
+        )
+    )
+    for item, s in zip(read(page(html))["items"], STORIES[:6], strict=True):
+        assert item["description"] == f"{s.teaser} See the map too."
+        assert item["image"] == f"{SITE}/img/{s.number}.jpg"
+        assert item["author"] == f"Desk {s.number}"
+        assert item["categories"] == [f"Quay {s.number}"]
+        assert item["raw_html"].startswith("<article>")
+
+
+def test_teaser_is_never_the_title_again_or_a_stock_line():
+    html = each(
+        lambda s: (
+            f"<div><h3>{s.anchor}</h3><p>{s.title}</p><p>Subscribe to our newsletter for more like this</p></div>"
+        )
+    )
+    assert column(html, "description") == [None] * 6
+
+
+def test_teaser_in_a_flat_run():
+    html = each(lambda s: f"<p>{s.shown}</p><h3>{s.anchor}</h3><p>{s.teaser}</p>")
+    assert column(html, "description") == [s.teaser for s in STORIES[:6]]
+
+
+@pytest.mark.parametrize("byline", ["<p>By Press Office</p>", "<span class='author'>Press Office</span>"])
+def test_author_without_a_link(byline):
+    assert (
+        column(each(lambda s: f"<div><h3>{s.anchor}</h3>{byline}{s.shown}</div>"), "author")
+        == ["Press Office"] * 6
+    )
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        "<img src='/loading.gif' data-lazy-src='/p.jpg?{n}'>",
+        "<img srcset='/s.jpg?{n} 300w, /p.jpg?{n} 900w'>",
+        "<picture><source srcset='/p.jpg?{n}'><img src='data:,'></picture>",
+        "<img src='data:,'><noscript><img src='/p.jpg?{n}'></noscript>",
+        "<img src='/dot.png' width=12 height=12><img src='/p.jpg?{n}'>",
+        "<div style=\"background-image: url('/p.jpg?{n}')\"></div>",
+        "<div data-bg='/p.jpg?{n}'></div>",
+    ],
+)
+def test_picture(picture):
+    html = each(lambda s: f"<div>{picture.format(n=s.number)}<h3>{s.anchor}</h3>{s.shown}</div>")
+    assert column(html, "image") == [f"{SITE}/p.jpg?{n}" for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Fares rise on 1 May 2026 says the board", "Home side wins 3-1 in the cup", "Version 2.10.4 is out now"],
+)
+def test_number_in_a_headline_is_no_date(text):
+    html = each(
+        lambda s: (
+            f"<div><h3><a href='{s.href}'>{s.title.split()[0]}: {text}</a></h3><span>€ 12.03</span></div>"
+        )
+    )
+    assert column(html, "pubdate") == [None] * 6
+
+
+def test_todays_date_in_the_masthead_dates_nothing():
+    html = f"<p>Friday, 20 March 2026</p><ul>{each(lambda s: f'<li>{s.anchor}</li>')}</ul>"
+    assert column(html, "pubdate") == [None] * 6
+
+
+def test_clock_times_join_their_date_heading():
+    html = "".join(
+        f"<h2>{day[0].shown}</h2>{each(lambda s: f'<div><span>1{6 - s.number}:30</span> {s.anchor}</div>', day)}"
+        for day in (STORIES[:3], STORIES[3:6])
+    )
+    assert column(html, "pubdate") == [
+        datetime(2026, 3, 19 if n < 3 else 10, 16 - n, 30, tzinfo=UTC) for n in range(6)
+    ]
+
+
+def test_year_headings_give_the_year():
+    html = "".join(
+        f"<h2>{year}</h2><ul>{each(lambda s: f'<li>{s.day:%b %d} {s.anchor}</li>', stories)}</ul>"
+        for year, stories in ((2023, STORIES[:3]), (2019, STORIES[3:6]))
+    )
+    assert [day for _, _, day in rows(read(page(html)))] == [
+        s.day.replace(year=2023 if s.number < 3 else 2019) for s in STORIES[:6]
+    ]
+
+
+@pytest.mark.parametrize("shown", ["", "{day:%B %Y}", "{day:%d %B}", "2 years ago"])
+def test_address_gives_the_day_that_the_card_leaves_open(shown):
+    days = [date(2024, 2, 20 - n) for n in range(6)]
+    html = each(
+        lambda s: (
+            f"<div><h3><a href='/{days[s.number]:%Y/%m/%d}{s.href}'>{s.title}</a></h3>"
+            f"<span class='date'>{shown.format(day=days[s.number])}</span></div>"
+        )
+    )
+    assert [day for _, _, day in rows(read(page(html)))] == days
+
+
+def test_exact_time_in_an_attribute_beats_a_relative_one():
+    html = each(lambda s: f"<div><h3>{s.anchor}</h3><span title='{s.day} 08:15'>a while ago</span></div>")
+    assert column(html, "pubdate") == [
+        datetime(*s.day.timetuple()[:3], 8, 15, tzinfo=UTC) for s in STORIES[:6]
+    ]
+
+
+def test_ids_survive_ageing_dates_and_edited_titles():
+    def ids(age, suffix):
+        html = each(
+            lambda s: (
+                f"<div><h3><a href='{s.href}'>{s.title}{suffix}</a></h3>{age + s.number} hours ago</div>"
+            )
+        )
+        return [item["unique_id"] for item in read(page(html), now=NOW)["items"]]
+
+    assert len(set(ids(2, ""))) == 6
+    assert ids(2, "") == ids(9, " (updated)")
+
+
+@pytest.mark.parametrize(
+    ("declared", "head", "language"),
+    [("pt_br", "", "pt-BR"), ("", "<meta property='og:locale' content='nl_BE'>", "nl-BE"), ("", "", "en")],
+)
+def test_language(declared, head, language):
+    html = page(each(lambda s: f"<h3>{s.anchor}</h3><p>{s.teaser}</p>"), language=declared, head=head)
+    assert read(html)["language"] == language
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        lambda day: (
+            f"<div><h2>{day[0].shown}</h2>{each(lambda s: f'<div><h3>{s.anchor}</h3>{s.teaser}</div>', day)}</div>"
+        ),
+        lambda day: each(lambda s: f"<div><p>{s.shown * (s is day[0])}</p><h3>{s.anchor}</h3></div>", day),
+    ],
+    ids=["wrapped by day", "printed on the day's first story"],
+)
+def test_days_with_one_story_and_days_with_several(block):
+    days = [STORIES[0:1], STORIES[1:2], STORIES[2:4], STORIES[4:5], STORIES[5:6]]
+    assert rows(read(page(each(block, days)))) == [(s.title, s.link, day[0].day) for day in days for s in day]
+
+
+def test_text_beats_an_attribute_that_the_theme_left_fixed():
+    html = each(lambda s: f"<div><h3>{s.anchor}</h3><time datetime='2014-01-12'>{s.shown}</time></div>")
+    assert [day for _, _, day in rows(read(page(html)))] == [s.day for s in STORIES[:6]]
+
+
+def test_date_in_the_middle_of_a_long_byline():
+    html = each(
+        lambda s: (
+            f"<div><h3>{s.anchor}</h3><p>Press release | Office of the Harbour Master | {s.shown} | Port Town</p></div>"
+        )
+    )
+    assert [day for _, _, day in rows(read(page(html)))] == [s.day for s in STORIES[:6]]
+
+
+def test_links_beside_the_fields_stay_out_of_them():
+    html = each(
+        lambda s: (
+            f"<div><h3>{s.anchor}</h3><p class='byline'><a href='/author/d'>Desk One</a> in "
+            f"<span class='tags'>Tags <a href='/tag/quays'>Quays</a></span></p>"
+            f"<p>{s.teaser} <a href='{s.href}'>Carry on to the rest →</a></p></div>"
+        )
+    )
+    first = read(page(html))["items"][0]
+    assert (first["author"], first["categories"]) == ("Desk One", ["Quays"])
+    assert first["description"] == STORIES[0].teaser
+
+
+def test_undated_list_takes_no_date_from_the_list_above_it():
+    dated = each(lambda s: f"<li>{s.anchor} <span>{s.shown}</span></li>")
+    undated = each(lambda s: f"<div><h3>{s.anchor}</h3></div>", STORIES[6:12])
+    days = {title: day for title, _, day in rows(read(page(f"<ul>{dated}</ul><section>{undated}</section>")))}
+    assert days == {s.title: s.day if s.number < 6 else None for s in STORIES[:12]}
+
+
+def test_a_byline_names_the_author_and_not_the_links_to_sign_in():
+    html = each(
+        lambda s: (
+            f"<article><h2>{s.anchor}</h2><p class='submitted'>Submitted by <span class='username'>Desk</span>"
+            f" on <time>{s.shown}</time></p><p>{s.teaser}</p>"
+            "<p><a href='/user/login'>Log in</a> or <a href='/user/register'>register</a></p></article>"
+        )
+    )
+    assert column(html, "author") == ["Desk"] * 6
+
+
+def test_a_tooltip_on_every_card_is_no_title():
+    html = each(
+        lambda s: (
+            f"<li>{s.shown} <a href='{s.href}' title='Open in a new window'>No. {s.number + 11}</a></li>"
+        )
+    )
+    assert column(f"<ul>{html}</ul>", "title") == [f"No. {number + 11}" for number in range(6)]
+
+
+def days(html):
+    return [day for _, _, day in rows(read(page(html)))]
+
+
+DAYS = [story.day for story in STORIES[:6]]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<li><time>{day:%m-%d}</time> <a href='{href}'>2019 in review, part {number}</a></li>",
+        "<li><h3><a href='{href}'>Hint {number} from May</a></h3><div><i>{day:%m/%d}</i> <i>10:30</i></div></li>",
+        "<li data-date='{day:%m-%d}'><a href='{href}'>{title}</a></li>",
+    ],
+    ids=["year opens the headline", "month ends it", "only in an attribute"],
+)
+def test_a_day_without_a_year(layout):
+    assert days(f"<ul>{each(lambda s: layout.format(**s._asdict()))}</ul>") == DAYS
+
+
+def test_tabs_for_years_give_no_year_to_the_list():
+    tabs = "<p><a href='?y=2026'>2026</a> <a href='?y=2025'>2025</a> <a href='?y=2024'>2024</a></p>"
+    assert days(f"{tabs}<ul>{each(lambda s: f'<li>{s.day:%d %B} {s.anchor}</li>')}</ul>") == DAYS
+
+
+def test_a_teaser_that_an_object_nests_in_a_link():
+    html = each(lambda s: f"<a href='{s.href}'><h2>{s.title}</h2><object><p>{s.teaser}</p></object></a>")
+    assert column(html, "description") == [s.teaser for s in STORIES[:6]]

@@ -1,0 +1,70 @@
+import asyncio
+import logging
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import pytest
+
+from feedwright.fetch.limiter import by_turns
+from feedwright.model.addresses import AddressError, normalize_address
+from feedwright.pipeline.processes import ProcessPool, WorkerError
+
+
+def test_a_worker_that_dies_loses_its_own_call_only():
+    with ProcessPool(2) as pool:
+        running, fatal = pool.submit(time.sleep, 0.5), pool.submit(os._exit, 9)
+        waiting = [pool.submit(pow, 2, power) for power in range(5)]
+        with pytest.raises(WorkerError, match="status 9"):
+            fatal.result()
+        assert running.result() is None
+        assert [future.result() for future in waiting] == [1, 2, 4, 8, 16]
+
+
+def test_a_worker_that_hangs_is_ended():
+    with ProcessPool(1, time_limit=0.2) as pool, pytest.raises(WorkerError, match=r"0\.2 seconds"):
+        pool.submit(time.sleep, 60).result()
+
+
+def test_errors_and_logs_come_back_and_printing_does_no_harm(caplog):
+    with ProcessPool(1) as pool:
+        pool.submit(print, "noise", flush=True).result()
+        pool.submit(logging.getLogger("feedwright.test").warning, "%d things", 3).result()
+        with pytest.raises(AddressError) as caught:
+            pool.submit(normalize_address, "ftp://example.org").result()
+        worker = pool.submit(os.getpid).result()
+    assert caught.value.hint
+    assert caplog.messages == ["3 things"]
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "from feedwright.services.processes import ProcessPool\n"
+        "with ProcessPool(1) as pool: print(pool.submit(abs, -3).result())"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("3\n", "")
+
+
+@pytest.mark.parametrize(("per_host", "most"), [(2, 2), (0, 4)])
+async def test_a_list_sorted_by_host_starves_no_other_host(per_host, most):
+    hosts = ["big"] * 50 + [f"small{number}" for number in range(6)]
+    begun, under_way, peaks = [], Counter(), []
+
+    async def work(position):
+        begun.append(position)
+        under_way[hosts[position]] += 1
+        peaks.append((under_way["big"], under_way.total()))
+        await asyncio.sleep(0)
+        under_way[hosts[position]] -= 1
+
+    await by_turns(hosts, work, at_once=4, per_host=per_host)
+
+    assert begun[:7] == [0, *range(50, 56)]
+    assert sorted(begun) == list(range(56))
+    assert tuple(map(max, zip(*peaks, strict=True))) == (most, 4)
