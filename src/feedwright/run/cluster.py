@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
 from time import monotonic
 
@@ -16,12 +16,13 @@ from feedwright.deliver.channels import ChannelFlags
 from feedwright.deliver.outlets import Outlets
 from feedwright.deliver.sender import pause
 from feedwright.fetch.fetcher import Fetcher
+from feedwright.fetch.limiter import HostLimiter, by_turns
 from feedwright.model.errors import SettingsError
 from feedwright.pipeline.builder import FeedBuilder
 from feedwright.pipeline.processes import ProcessPool, usable_cores
-from feedwright.run.dispatch import GRACE, Dispatcher, Outages
+from feedwright.run.dispatch import Dispatcher
 from feedwright.run.jobs import Handler, JobQueue, open_queue
-from feedwright.run.local import first_failure, stopping_on_signal
+from feedwright.run.lifecycle import GRACE, PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError, hosts, sources
 from feedwright.store.database import sqlite_file
@@ -32,8 +33,7 @@ from feedwright.watch.poll import NOTICE, Poller, PollPlan
 log = logging.getLogger(__name__)
 
 _POLL, _PRUNE, _TIDY = "feedwright.poll", "feedwright.prune", "feedwright.tidy"
-_CHORE_EVERY = {_PRUNE: 3600.0, _TIDY: 60.0}
-_TICK = 1.0
+_CHORE_EVERY = {_PRUNE: PRUNE_EVERY, _TIDY: 60.0}
 _LOW_QUEUE, _FULL_QUEUE = 500, 5000
 """Finding the due hosts reads every due source, so a long backlog is queued seldom and in bulk."""
 _SOURCES_PER_JOB = 2000
@@ -55,12 +55,9 @@ class ClusterRunner:
         self._stopping.set()
 
     async def run(self) -> None:
-        try:
-            async with asyncio.TaskGroup() as group:
-                group.create_task(self._dispatcher.run(bounded=False))
-                group.create_task(self._stay_connected())
-        except ExceptionGroup as failures:
-            raise first_failure(failures) from None
+        async with task_group() as group:
+            group.create_task(self._dispatcher.run(bounded=False))
+            group.create_task(self._stay_connected())
 
     async def _stay_connected(self) -> None:
         outages = Outages()
@@ -83,7 +80,7 @@ class _Shift:
     ) -> None:
         self._outages = outages
         self._queue, self._store, self._poller, self._settings = queue, store, poller, settings
-        self._slots = asyncio.Semaphore(settings.watch_concurrency)
+        self._limiter = HostLimiter(settings.watch_concurrency, settings.per_host_concurrency)
         self._ending = asyncio.Event()
         self._jobs: set[asyncio.Task[object]] = set()
 
@@ -97,7 +94,7 @@ class _Shift:
         try:
             while not working.done():
                 await self._top_up()
-                if not await pause(stopping, _TICK):
+                if not await pause(stopping, TICK):
                     break
         finally:
             self._ending.set()
@@ -128,8 +125,8 @@ class _Shift:
             try:
                 await step(subject)
             except Exception as error:  # The boundary that keeps one host from ending the worker.
-                if isinstance(failure := first_failure(error), StoreError):
-                    rest = self._outages.note(failure)
+                if isinstance(error, StoreError):
+                    rest = self._outages.note(error)
                 else:
                     log.exception("A job met a bug in Feedwright. Please report it.")
                     rest = _SECONDS_PER_JOB
@@ -142,20 +139,16 @@ class _Shift:
         due = await self._store.read(
             sources.due_sources, datetime.now(UTC), host=host, limit=_SOURCES_PER_JOB
         )
-        lanes = self._settings.per_host_concurrency or self._settings.watch_concurrency
-        waiting, deadline = iter(due), monotonic() + _SECONDS_PER_JOB
-        async with asyncio.TaskGroup() as group:
-            for _ in due[:lanes]:
-                group.create_task(self._poll_in_turn(waiting, deadline))
+        deadline = monotonic() + _SECONDS_PER_JOB
 
-    async def _poll_in_turn(self, waiting: Iterator[sources.Due], deadline: float) -> None:
-        for source in waiting:
-            async with self._slots:
-                if self._ending.is_set():
-                    return
-                await self._poller.poll(source.id, only_if_due=True)
-            if monotonic() > deadline:
-                return
+        async def poll(position: int) -> None:
+            if monotonic() <= deadline:
+                async with self._limiter.slot(host):
+                    if not self._ending.is_set():
+                        await self._poller.poll(due[position].id, only_if_due=True)
+
+        at_once, per_host = self._settings.watch_concurrency, self._settings.per_host_concurrency
+        await by_turns([host] * len(due), poll, at_once=at_once, per_host=per_host)
 
     async def _prune(self, _: str) -> None:
         await prune(self._store, self._settings, datetime.now(UTC))

@@ -5,50 +5,23 @@ from __future__ import annotations
 import asyncio
 import logging
 from datetime import UTC, datetime
-from time import monotonic
 
 from feedwright.deliver.outlets import STDOUT, Outlets
 from feedwright.deliver.schedule import retry_wait
 from feedwright.deliver.sender import Sender, pause
 from feedwright.model.delivery import Channel
 from feedwright.model.userfiles import WriteError
+from feedwright.run.lifecycle import GRACE, TICK, Outages
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, StoreError, outbox
 from feedwright.store.outbox import Route, Scope
 
 log = logging.getLogger(__name__)
 
-_SHORTEST_REST, _LONGEST_REST = 1.0, 15.0
-_OVER_AFTER = 60.0
-
-
-class Outages:
-    def __init__(self) -> None:
-        self._began = self._latest = self._reported = float("-inf")
-
-    def note(self, error: StoreError) -> float:
-        """The seconds to rest before another try: as long as the outage has lasted, so a restart costs little.
-
-        Hundreds of polls fail together, so one error is logged for each rest.
-        """
-        now = monotonic()
-        if now - self._latest > _OVER_AFTER:
-            self._began = now
-        self._latest = now
-        rest = min(max(now - self._began, _SHORTEST_REST), _LONGEST_REST)
-        if now - self._reported >= rest / 2:
-            self._reported = now
-            log.error("%s", error.message, extra={"code": error.code})
-        return rest
-
-
-_TICK = 1.0
 _BUSY_WAIT = 0.2
 _LONGEST_NAP = 10.0
 """A waiting sender looks again this often, in case the user has retried or dropped its message."""
 _LONGEST_BOUNDED_WAIT = 60.0
-GRACE = 8.0
-"""What a message in flight is given after a stop. Docker kills a container after ten seconds."""
 
 
 class Dispatcher:
@@ -89,7 +62,7 @@ class Dispatcher:
                     self._senders[route] = group.create_task(self._serve(route, channel))
                 if is_last_look and not self._senders:
                     break
-                await pause(self._woken, _TICK)
+                await pause(self._woken, TICK)
             if self._senders:
                 _, unfinished = await asyncio.wait(self._senders.values(), timeout=GRACE)
                 for task in unfinished:

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import asyncio
-import signal
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
-from weakref import WeakValueDictionary
 
 from feedwright.deliver.channels import ChannelFlags
 from feedwright.deliver.outlets import Outlets
 from feedwright.deliver.sender import pause
 from feedwright.fetch.fetcher import Fetcher
+from feedwright.fetch.limiter import HostLimiter
 from feedwright.model.errors import InputError
 from feedwright.model.source import SourceOptions
 from feedwright.pipeline.builder import FeedBuilder
-from feedwright.run.dispatch import Dispatcher, Outages
+from feedwright.run.dispatch import Dispatcher
+from feedwright.run.lifecycle import PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError, outbox, sources
 from feedwright.store.hosts import pacer_for
@@ -28,8 +27,6 @@ from feedwright.watch.history import prune
 from feedwright.watch.poll import Polled, Poller, PollPlan
 from feedwright.watch.sources import KEEP_WATCHED, watch_addresses
 
-_TICK = 1.0
-_PRUNE_EVERY = 3600.0
 _LONGEST_BOUNDED_HOLD = 60.0
 
 
@@ -41,8 +38,7 @@ class LocalRunner:
         self._store, self._poller, self._settings, self._scope = store, poller, settings, scope
         self._stopping = asyncio.Event()
         self._dispatcher = Dispatcher(store, outlets, settings, scope, self._stopping)
-        self._slots = asyncio.Semaphore(settings.watch_concurrency)
-        self._host_slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._limiter = HostLimiter(settings.watch_concurrency, settings.per_host_concurrency)
         self._failed: set[int] = set()
         self._outages = Outages()
 
@@ -69,19 +65,16 @@ class LocalRunner:
         return (not rounds and self._stopping.is_set()) or (delivered and not self._failed)
 
     async def _run(self, polling: Coroutine[Any, Any, None], *, bounded: bool) -> bool:
-        try:
-            async with asyncio.TaskGroup() as group:
-                delivering = group.create_task(self._dispatcher.run(bounded=bounded))
-                pruning = None if bounded else group.create_task(self._every(_PRUNE_EVERY, self._prune))
-                polls = group.create_task(polling)
-                stopped = group.create_task(self._stopping.wait())
-                await asyncio.wait((polls, stopped), return_when=asyncio.FIRST_COMPLETED)
-                for task in (polls, stopped, pruning):
-                    if task:
-                        task.cancel()
-                self._dispatcher.finish()
-        except ExceptionGroup as failures:
-            raise first_failure(failures) from None
+        async with task_group() as group:
+            delivering = group.create_task(self._dispatcher.run(bounded=bounded))
+            pruning = None if bounded else group.create_task(self._every(PRUNE_EVERY, self._prune))
+            polls = group.create_task(polling)
+            stopped = group.create_task(self._stopping.wait())
+            await asyncio.wait((polls, stopped), return_when=asyncio.FIRST_COMPLETED)
+            for task in (polls, stopped, pruning):
+                if task:
+                    task.cancel()
+            self._dispatcher.finish()
         if bounded and not self._stopping.is_set():
             await self._prune()
         return delivering.result()
@@ -100,7 +93,7 @@ class LocalRunner:
                     group.create_task(poll(source))
 
         async with asyncio.TaskGroup() as group:
-            await self._every(_TICK, start_due)
+            await self._every(TICK, start_due)
 
     async def _poll_repeatedly(self, source: Due, rounds: int) -> None:
         done = 0
@@ -125,10 +118,7 @@ class LocalRunner:
         return None
 
     async def _poll(self, source: Due, *, only_if_due: bool = False) -> Polled | None:
-        # A source queues for its host first, so that one slow host cannot fill the slots of all.
-        limit = self._settings.per_host_concurrency or self._settings.watch_concurrency
-        host_slots = self._host_slots.setdefault(source.host, asyncio.Semaphore(limit))
-        async with host_slots, self._slots:
+        async with self._limiter.slot(source.host):
             polled = await self._poller.poll(source.id, only_if_due=only_if_due)
         if polled and polled.queued:
             self._dispatcher.wake()
@@ -148,13 +138,6 @@ class LocalRunner:
                 await asyncio.sleep(self._outages.note(error))
             if not await pause(self._stopping, seconds):
                 return
-
-
-def first_failure(failure: BaseException) -> BaseException:
-    return first_failure(failure.exceptions[0]) if isinstance(failure, BaseExceptionGroup) else failure
-
-
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,21 +181,3 @@ async def _sources(watch: Watch, store: Store) -> list[sources.Due]:
             "There is nothing to watch.", "Give a URL, or save one with: feedwright sources add URL"
         )
     return await store.read(sources.due_sources, now if watch.only_due else None)
-
-
-@contextmanager
-def stopping_on_signal(stop: Callable[[], None]) -> Iterator[None]:
-    """The first signal stops cleanly. A second ends the process at once, which loses nothing either."""
-    loop = asyncio.get_running_loop()
-
-    def handle(*_: object) -> None:
-        for number in _STOP_SIGNALS:
-            signal.signal(number, signal.SIG_DFL)
-        loop.call_soon_threadsafe(stop)
-
-    previous = {number: signal.signal(number, handle) for number in _STOP_SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

@@ -23,6 +23,7 @@ from feedwright.store.errors import StoreError, explaining_failures
 from feedwright.store.locks import lock_number
 from feedwright.store.tables import hosts
 
+_SLOT_RETRY = 0.05
 _WAIT = """coalesce((
     SELECT extract(epoch FROM greatest(paused_until, CASE WHEN %(is_visit)s THEN next_visit END) - now())
     FROM hosts WHERE host = %(host)s
@@ -110,9 +111,6 @@ def forget_idle(connection: Connection) -> None:
     connection.execute(
         delete(hosts).where(func.greatest(hosts.c.next_visit, hosts.c.paused_until) < func.now())
     )
-
-
-_SLOT_RETRY = 0.05
 
 
 @contextmanager

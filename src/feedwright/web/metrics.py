@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
@@ -44,13 +43,9 @@ class Metrics:
 
     def render(self, status: Status | None, builds: int, memory_bytes: int) -> bytes:
         """`status` is None while the store is down."""
-        traffic = [
+        families = [
             *self._traffic.collect(),
             _gauge("active_feed_builds", "Pages being read for readers.", builds),
-        ]
-        families = [
-            *traffic,
-            *map(_under_old_name, traffic),
             _gauge("feed_memory_bytes", "Rendered feeds in memory.", memory_bytes),
             _gauge("store_up", "Whether the store answers.", status is not None),
             *_status_gauges(status),
@@ -75,13 +70,3 @@ def _status_gauges(status: Status | None) -> Iterator[Metric]:
     for field, (name, meaning) in _STATUS_GAUGES.items():
         if (value := getattr(status, field, None)) is not None:
             yield _gauge(name, meaning, value)
-
-
-def _under_old_name(family: Metric) -> Metric:
-    """So that dashboards made for newsworker keep working."""
-    alias = copy(family)
-    alias.name = family.name.replace("feedwright", "newsworker")
-    alias.samples = [
-        one._replace(name=one.name.replace("feedwright", "newsworker")) for one in family.samples
-    ]
-    return alias
