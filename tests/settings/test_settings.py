@@ -58,10 +58,19 @@ def test_variables(monkeypatch, name, text, value):
 def test_a_newsworker_file_loads_without_a_warning(config, home, caplog):
     config.write_text(
         "cache_dir: ~/.newsworker/cache\nspec_ttl: 0\nproxy: null\nextra_headers: {}\nuse_async: true\n"
-        "filtered_text_length: 200\nundated_min_confidence: 0.5\nbridges_dir: ''\nallowed_hosts: []\n"
+        "filtered_text_length: 200\nbridges_dir: ''\nallowed_hosts: []\n"
     )
     assert Settings.resolve().cache_path == home / ".newsworker/cache"
     assert not caplog.text
+
+
+@pytest.mark.parametrize("name", ["undated_min_items", "undated_min_confidence"])
+def test_a_setting_of_another_version_is_passed_over(config, monkeypatch, caplog, name):
+    config.write_text(f"{name}: 1\nport: 9000")
+    monkeypatch.setenv(f"FEEDWRIGHT_{name.upper()}", "1")
+    assert Settings.resolve() == Settings.resolve(**{name: 1}) == Settings(port=9000, **{name: 1})
+    assert f"{config}, line 1: there is no setting '{name}'." in caplog.messages
+    assert f"There is no setting '{name}'." in caplog.messages
 
 
 def test_yaml_values_are_taken_as_written(config):

@@ -28,6 +28,11 @@ _PREFIX = "FEEDWRIGHT_"
 _NEWSWORKER_PREFIX = "NEWSWORKER_"
 _FILE_NAME = "config.yaml"
 _NEAR_NAMES = ("config.yml", "config.yaml.txt", "settings.yaml", "settings.yml")
+_SECRET_KEY = re.compile("auth|cookie|key|password|secret|token|url", re.IGNORECASE)
+# An unknown name that is this much like a setting's is taken for a slip of the finger.
+_TYPO_LIKENESS = 0.85
+# Many settings share a word, so a name must have more than that in common to be suggested.
+_HINT_LIKENESS = 0.7
 
 
 class Given(NamedTuple):
@@ -46,7 +51,7 @@ def from_environment(environment: Mapping[str, str], names: Collection[str]) -> 
     for variable in environment:
         # Only near misses: users also keep their own secrets, and Kubernetes its ports, under this prefix.
         if variable.startswith(_PREFIX) and variable not in known and variable != f"{_PREFIX}CONFIG":
-            nearest = suggest(variable.removeprefix(_PREFIX).lower(), names, likeness=0.85)
+            nearest = suggest(variable.removeprefix(_PREFIX).lower(), names, likeness=_TYPO_LIKENESS)
             if nearest:
                 log.warning("%s names no setting.%s", variable, nearest)
     return given
@@ -78,11 +83,13 @@ def from_file(path: Path, names: Collection[str]) -> dict[str, Given]:
             written = None if value is None else document.spelling(key)
             given[name] = Given(value if written is None else written, document.place(key))
         else:
-            log.warning("%s: there is no setting '%s'.%s", document.place(key), key, suggest(name, names))
+            log.warning(
+                "%s: there is no setting '%s'.%s",
+                document.place(key),
+                key,
+                suggest(name, names, _HINT_LIKENESS),
+            )
     return given
-
-
-_SECRET_KEY = re.compile("auth|cookie|key|password|secret|token|url", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True, init=False)
@@ -99,10 +106,11 @@ class Settings(
     """Immutable settings. `Settings(**values)` reads nothing else; `resolve` reads the file and variables.
 
     A value may be text, as in a variable: `Settings(content_ttl="15m")`. None means the default.
+    A misspelt name is an error. Any other unknown name may be another version's, and is only warned of.
     """
 
     def __init__(self, **values: Any) -> None:
-        checked = {name: _check(name, Given(value)) for name, value in values.items()}
+        checked = _check_all({name: Given(value) for name, value in values.items()})
         for name in _declared():
             object.__setattr__(self, name, checked[name] if name in checked else _default(name))
         # Each area may check its own fields together.
@@ -123,7 +131,7 @@ class Settings(
             path = file_in(expand_path(_check("home", given.get("home", Given(None)))))
         if path:
             given = from_file(expand_path(path), _declared()) | given
-        return cls(**{name: _check(name, value) for name, value in given.items()})
+        return cls(**_check_all(given))
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**self._changed_values() | changes)
@@ -152,10 +160,16 @@ def _default(name: str) -> Any:
     return field.default_factory() if callable(field.default_factory) else field.default
 
 
+def _check_all(given: Mapping[str, Given]) -> dict[str, Any]:
+    for name in sorted(given.keys() - _declared().keys()):
+        if nearest := suggest(name, _declared(), _TYPO_LIKENESS):
+            raise SettingsError(f"There is no setting '{name}'.{nearest}")
+        log.warning("There is no setting '%s'.%s", name, suggest(name, _declared(), _HINT_LIKENESS))
+    return {name: _check(name, value) for name, value in given.items() if name in _declared()}
+
+
 def _check(name: str, given: Given) -> Any:
-    field = _declared().get(name)
-    if field is None:
-        raise SettingsError(f"There is no setting '{name}'.{suggest(name, _declared())}")
+    field = _declared()[name]
     if given.value is None or (given.value == "" and _kinds()[name] is not str):
         return _default(name)
     place = f"{given.place}: " if given.place else ""

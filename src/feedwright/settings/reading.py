@@ -21,8 +21,6 @@ class ReadSettings:
     native_feeds: bool = setting(True, "Read RSS, Atom and JSON Feed as feeds.")
     undated_fallback: bool = setting(True, "Accept a listing that shows no dates.")
     filtered_text_length: int = setting(150, "No effect: accepted from newsworker's files.")
-    undated_min_items: int = setting(3, "No effect: accepted from newsworker's files.")
-    undated_min_confidence: float = setting(0.75, "No effect: accepted from newsworker's files.")
 
     def read_options(self, now: datetime, header_language: str | None = None) -> ReadOptions:
         return ReadOptions(
