@@ -6,7 +6,7 @@ from feedwright import InputError
 from feedwright.model.userfiles import WriteError, atomic_writer, parse_yaml, read_text, write_atomically
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_text_as_editors_save_it(tmp_path, encoding, newline):
     (tmp_path / "list").write_bytes(f"café{newline}b{newline}".encode(encoding))
@@ -16,8 +16,7 @@ def test_text_as_editors_save_it(tmp_path, encoding, newline):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"a\ncaf\xe9", "line 2: this is not UTF-8"),
-        (b"a\0b\0", "not UTF-8"),
+        (b"a\0b\0", "is not text"),
         (b"x" * 11, "limit of 10 bytes"),
     ],
 )

@@ -176,3 +176,16 @@ def test_exports_read_back_and_hold_no_secret():
         SourceEntry(url=A, **described, paused=True, options=SourceOptions(**public)),
         entries[1],
     ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp1252", "Süddeutsche – Politik"),
+        ("cp1251", "Новости города"),
+        ("shift_jis", "市立図書館のお知らせ"),
+    ],
+)
+def test_a_table_as_excel_saves_it(encoding, name):
+    [entry] = parse_source_list(f"Name;URL\r\n{name};{A}\r\n".encode(encoding), "sources.csv")
+    assert (entry.name, entry.url) == (name, A)

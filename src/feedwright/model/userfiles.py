@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import stat
 import sys
@@ -47,20 +46,17 @@ def read_bytes(path: FilePath, what: str = "file", *, limit: int = MAX_TEXT_BYTE
 
 
 def read_text(path: FilePath, what: str = "file", *, limit: int = MAX_TEXT_BYTES) -> str:
-    """The file's text, from UTF-8 or UTF-16, with no byte order mark and with plain newlines."""
+    """The file's text, in whichever encoding it was saved, with no byte order mark and with plain newlines."""
     return decode_text(read_bytes(path, what, limit=limit), str(path))
 
 
 def decode_text(content: bytes, name: str) -> str:
     """As `read_text`, for bytes that came another way, such as an upload."""
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: this is not UTF-8 text.", "Save it as UTF-8.") from error
+    from turbohtml.detect import detect
+
+    text = content.decode(detect(content).codec or "utf-8").removeprefix("\ufeff")
     if "\0" in text:
-        raise InputError(f"{name} is not UTF-8 text.", "Save it as UTF-8.")
+        raise InputError(f"{name} is not text.", "Save it as plain text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

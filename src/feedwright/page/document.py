@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import quote
 
 import turbohtml
+from w3lib.encoding import html_to_unicode
 
 from feedwright.model.links import resolve_link
-from feedwright.page.decoding import decode_document
-from feedwright.page.queries import quote_queries
+
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 class Script(NamedTuple):
@@ -21,12 +25,26 @@ class Script(NamedTuple):
 class Page:
     def __init__(self, content: bytes | str, url: str, content_type: str | None = None) -> None:
         self.url = url
-        self.source, codec = (
-            (content, None) if isinstance(content, str) else decode_document(content, content_type, url)
+        codec, self.source = (
+            ("utf-8", content)
+            if isinstance(content, str)
+            else html_to_unicode(content_type, content, url=url)
         )
         self.document = turbohtml.parse(self.source, positions=False)
-        if codec:
-            quote_queries(self.document, codec)
+        if not codec.startswith(("utf-", "x-user-defined")):
+            self._quote_queries(codec)
+
+    def _quote_queries(self, codec: str) -> None:
+        """A browser sends a link's query in the charset of its page, and an old site understands no other."""
+
+        def quoted(run: re.Match[str]) -> str:
+            return quote(run[0].encode(codec, "xmlcharrefreplace"), safe="")
+
+        for attribute in ("href", "src"):
+            for element in self.document.select(f'[{attribute}*="?"]'):
+                address = (element.attr(attribute) or "").strip()
+                if not address.isascii() and (parts := _QUERY.fullmatch(address)):
+                    element.attrs[attribute] = parts[1] + _NOT_ASCII.sub(quoted, parts[2]) + parts[3]
 
     @cached_property
     def base_url(self) -> str:

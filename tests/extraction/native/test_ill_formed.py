@@ -59,9 +59,8 @@ def test_what_precedes_the_root_does_no_harm(prefix):
     assert items_of(prefix + SOUND) == items_of(SOUND)
 
 
-@pytest.mark.parametrize("declared", ["windows-1251", "utf-8", "iso-8859-1"])
-def test_a_legacy_encoding_is_read_whatever_is_declared(declared):
-    document = f'<?xml version="1.0" encoding="{declared}"?>' + rss("<title>Новости нашего города</title>")
+def test_a_feed_is_read_in_the_encoding_that_it_declares():
+    document = '<?xml version="1.0" encoding="windows-1251"?>' + rss("<title>Новости нашего города</title>")
 
     assert item_of(document.encode("cp1251"))["title"] == "Новости нашего города"
 

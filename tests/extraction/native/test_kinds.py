@@ -181,6 +181,8 @@ def test_json_values_of_the_wrong_type_count_as_missing():
 
 
 def test_recognising_a_feed_imports_no_parser():
-    script = "import sys, feedwright.feeds; print(sorted({'lxml', 'turbohtml'} & set(sys.modules)))"
+    script = (
+        "import sys, feedwright.extraction.native; print(sorted({'lxml', 'turbohtml'} & set(sys.modules)))"
+    )
 
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"

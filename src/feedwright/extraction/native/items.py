@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from w3lib.encoding import html_to_unicode
+
 from feedwright.extraction.native.jsonfeed import read_json_feed
 from feedwright.extraction.native.parsed import DescribedFeed, Entry, FeedFormatError, ParsedFeed
 from feedwright.extraction.native.rss_atom import read_channel
@@ -13,7 +15,6 @@ from feedwright.extraction.native.xmltree import BROKEN_OFF_HINT, local_name, pa
 from feedwright.model.feed import Draft, Enclosure, Feed, Provenance, within_item_limit
 from feedwright.model.identity import finish_items
 from feedwright.model.options import ReadOptions
-from feedwright.page.decoding import decode_html
 from feedwright.page.markup import html_to_text, read_fragment
 
 # Characters taken from an entry's text to stand in for what it lacks.
@@ -22,7 +23,7 @@ _TEASER_LENGTH = 500
 
 
 def read(content: bytes, url: str, content_type: str | None, options: ReadOptions) -> DescribedFeed:
-    parsed = _parse(decode_html(content, content_type, url), url)
+    parsed = _parse(html_to_unicode(content_type, content, url=url)[1], url)
     facts = parsed.facts
     language = options.language or facts.language or options.header_language
     dates = FeedDates(options, language)

@@ -12,9 +12,9 @@ from dataclasses import replace
 
 from feedwright.model.errors import InputError
 from feedwright.model.source import SourceEntry
-from feedwright.model.userfiles import FilePath, read_bytes
+from feedwright.model.userfiles import FilePath, decode_text, read_bytes
 from feedwright.watch.lists.fields import OnBadAddress, refuse
-from feedwright.watch.lists.opml import decode_opml, parse_opml
+from feedwright.watch.lists.opml import parse_opml
 from feedwright.watch.lists.table import parse_url_list
 from feedwright.watch.lists.yaml import parse_yaml_sources
 
@@ -47,8 +47,8 @@ def parse_source_list(
 ) -> list[SourceEntry]:
     """As `read_source_list`, for an upload. `opml_pages` prefers an outline's page to its feed."""
     if content.startswith(_WORKBOOKS):
-        raise InputError(f"{name} is a workbook or an archive, not text.", "Save the sheet as CSV in UTF-8.")
-    text = decode_opml(content, name)
+        raise InputError(f"{name} is a workbook or an archive, not text.", "Save the sheet as CSV.")
+    text = decode_text(content, name)
     if _MARKUP.match(text):
         entries = parse_opml(text, name, prefer_pages=opml_pages, on_bad=on_bad)
     elif name.lower().endswith((".yaml", ".yml")) or _YAML.search(text):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from html.entities import html5
 from html.parser import HTMLParser
@@ -14,21 +13,12 @@ from feedwright.model.source import SourceEntry, clean_tags
 from feedwright.model.userfiles import decode_text
 from feedwright.watch.lists.fields import OnBadAddress, entry_at, refuse
 
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)""", re.IGNORECASE)
 # HTML's rules would read the "&copy" of "?a=1&copy=2" as a sign.
 _AMPERSAND = re.compile(r"&(?!#\d{1,7};|#[xX][\da-fA-F]{1,6};)(\w{1,32};)?")
 _DEEPEST = 50
 
 
-def decode_opml(content: bytes, name: str) -> str:
-    """As any user's file, unless that fails and an XML declaration names the encoding."""
-    try:
-        return decode_text(content, name)
-    except InputError:
-        if declared := _DECLARED_ENCODING.match(content):
-            with suppress(LookupError, UnicodeError):
-                return decode_text(content.decode(declared[1].decode()).encode(), name)
-        raise
+decode_opml = decode_text
 
 
 def parse_opml(
