@@ -3,7 +3,7 @@ import json
 import pytest
 
 from feedwright.api.articles import extract_article
-from feedwright.article.body import cut_story
+from feedwright.article.body import cut_article
 from feedwright.model.errors import InputError
 from feedwright.page import Page
 from tests.support.articles import PARAGRAPHS, TEXT, URL, paragraphs, read, story_page
@@ -79,7 +79,7 @@ def test_a_story_split_into_containers_named_like_furniture_is_whole():
 
 
 def test_a_blurb_that_an_extractor_took_for_the_story_does_not_hide_it():
-    assert paragraphs() in cut_story(Page(story_page(after=f"<p>{OTHER}</p>"), URL), OTHER)
+    assert paragraphs() in cut_article(Page(story_page(after=f"<p>{OTHER}</p>"), URL), OTHER)
 
 
 def test_the_lead_above_the_body_opens_the_text():

@@ -5,7 +5,7 @@ import pytest
 
 from feedwright.article.extraction import Hints, read_article
 from feedwright.article.extractors import build_chain
-from feedwright.article.summary import digest
+from feedwright.article.summary import summarize
 from feedwright.article.words import count_words, sentences_of
 from feedwright.settings import Settings
 from tests.support.articles import TEXT, TITLE, URL, paragraphs, read, story_page
@@ -162,7 +162,7 @@ def test_data_about_a_linked_story_is_passed_over():
     ],
 )
 def test_keywords_in_any_script(text, expected):
-    keywords, _ = digest("", text)
+    keywords, _ = summarize("", text)
     assert expected <= set(keywords)
     assert not {"will", "будет"} & set(keywords)
 

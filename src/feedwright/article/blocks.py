@@ -1,4 +1,4 @@
-"""A page as a flat run of blocks (paragraphs, headings, cells, images), and blocks as plain text."""
+"""Markup as a flat run of blocks (paragraphs, headings, cells, images), tidied or as plain text."""
 
 from __future__ import annotations
 
@@ -20,29 +20,32 @@ BLOCK_TAGS = HEADINGS | {
     *("nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
 
+_ANY_BLOCK = ", ".join(sorted(BLOCK_TAGS))
+_SPARE_SPACE = re.compile(r"[ \t\r\n]{2,}")
+
 
 @dataclass(slots=True, eq=False)
-class Box:
-    """A block-level element, with what lies inside it: `blocks[start:end]` of its outline."""
+class Container:
+    """A block-level element, with what lies inside it: `blocks[start:end]` of its layout."""
 
     element: Element
-    parent: Box | None
+    parent: Container | None
     start: int
     end: int = 0
 
-    def lineage(self) -> Iterator[Box]:
-        """This box, then each one around it."""
-        box: Box | None = self
-        while box is not None:
-            yield box
-            box = box.parent
+    def lineage(self) -> Iterator[Container]:
+        """This container, then each one around it."""
+        container: Container | None = self
+        while container is not None:
+            yield container
+            container = container.parent
 
 
 @dataclass(slots=True, eq=False)
 class Block:
     """A run of inline content."""
 
-    box: Box
+    container: Container
     nodes: list[Node] = field(default_factory=list)
     """Its text nodes and images."""
     raw: str = ""
@@ -55,78 +58,84 @@ class Block:
 
     @property
     def tag(self) -> str:
-        return self.box.element.tag
+        return self.container.element.tag
 
     @property
     def link_share(self) -> float:
         return self.link_weight / max(self.weight, 1)
 
     def within(self, selector: str) -> bool:
-        return self.box.element.closest(selector) is not None
+        return self.container.element.closest(selector) is not None
 
     def remove(self) -> None:
         for node in self.nodes:
             node.extract()
 
 
-class Outline:
-    """The blocks and boxes under `root`, each in document order."""
+class Layout:
+    """The blocks and containers under `root`, each in document order."""
 
     def __init__(self, root: Element) -> None:
-        self.root = Box(root, None, 0)
-        self.boxes = [self.root]
+        self.root = Container(root, None, 0)
+        self.containers = [self.root]
         self.blocks: list[Block] = []
         self._open = Block(self.root)
         self._pieces: list[str] = []
         self._walk(root)
 
-    def inside(self, box: Box) -> list[Block]:
-        return self.blocks[box.start : box.end]
+    def inside(self, container: Container) -> list[Block]:
+        return self.blocks[container.start : container.end]
 
     def keep_only(self, kept: Collection[Block]) -> None:
-        """Remove every other block from the tree, and every box that this leaves empty."""
+        """Remove every other block from the tree, and every container that this leaves empty."""
         for block in self.blocks:
             if block not in kept:
                 block.remove()
         counts = [0, *accumulate(block in kept for block in self.blocks)]
-        for box in self.boxes[1:]:
+        for container in self.containers[1:]:
             # An empty cell holds its column in place.
-            if counts[box.end] == counts[box.start] and box.element.tag not in ("td", "th"):
-                box.element.extract()
+            if counts[container.end] == counts[container.start] and container.element.tag not in ("td", "th"):
+                container.element.extract()
 
     def _walk(self, root: Element) -> None:
         # A stack, since pages nest deeper than Python recurses.
         stack = [(iter(root.children), self.root, True, False, False)]
         while stack:
-            children, box, opened_box, linked, italic = stack[-1]
+            children, container, is_opened, linked, italic = stack[-1]
             node = next(children, None)
             if node is None:
                 stack.pop()
-                if opened_box:
-                    self._start_block(box.parent or box)
-                    box.end = len(self.blocks)
+                if is_opened:
+                    self._start_block(container.parent or container)
+                    container.end = len(self.blocks)
             elif isinstance(node, Text):
                 self._add_text(node, linked, italic)
             elif isinstance(node, Element):
-                inner = self._enter(node, box)
+                inner = self._enter(node, container)
                 linked = linked or (node.tag == "a" and (node.attr("href") or "#")[0] != "#")
                 stack.append(
-                    (iter(node.children), inner, inner is not box, linked, italic or node.tag in ("em", "i"))
+                    (
+                        iter(node.children),
+                        inner,
+                        inner is not container,
+                        linked,
+                        italic or node.tag in ("em", "i"),
+                    )
                 )
 
-    def _enter(self, element: Element, box: Box) -> Box:
+    def _enter(self, element: Element, container: Container) -> Container:
         if element.tag in BLOCK_TAGS:
-            self._start_block(box)
-            box = self._open.box = Box(element, box, len(self.blocks))
-            self.boxes.append(box)
+            self._start_block(container)
+            container = self._open.container = Container(element, container, len(self.blocks))
+            self.containers.append(container)
         elif element.tag == "img":
             self._open.nodes.append(element)
         elif element.tag == "br":
             if self._pieces[-1:] == [LINE_BREAK]:
-                self._start_block(box)
+                self._start_block(container)
             else:
                 self._pieces.append(LINE_BREAK)
-        return box
+        return container
 
     def _add_text(self, node: Text, linked: bool, italic: bool) -> None:
         data = node.data
@@ -141,7 +150,7 @@ class Outline:
             self._open.link_weight += weight * linked
             self._open.italic_weight += weight * italic
 
-    def _start_block(self, box: Box) -> None:
+    def _start_block(self, container: Container) -> None:
         block = self._open
         if block.nodes:
             block.raw = "".join(self._pieces)
@@ -149,16 +158,12 @@ class Outline:
             block.letters = letters_of(block.text)
             block.weight = weight_of(block.text)
             self.blocks.append(block)
-        self._open = Block(box)
+        self._open = Block(container)
         self._pieces = []
 
 
-_ANY_BLOCK = ", ".join(sorted(BLOCK_TAGS))
-_SPARE_SPACE = re.compile(r"[ \t\r\n]{2,}")
-
-
-def outline_of(html: str) -> Outline:
-    return Outline(_parse(html))
+def outline_of(html: str) -> Layout:
+    return Layout(_parse(html))
 
 
 def _parse(html: str) -> Element:
@@ -194,9 +199,9 @@ def tidied(html: str) -> str:
     return root.inner_html.strip()
 
 
-def text_blocks(outline: Outline) -> list[Block]:
+def text_blocks(layout: Layout) -> list[Block]:
     """Captions describe pictures, which plain text lacks."""
-    return [block for block in outline.blocks if block.text and not block.within("figcaption")]
+    return [block for block in layout.blocks if block.text and not block.within("figcaption")]
 
 
 def plain_text(blocks: list[Block]) -> str:
@@ -215,6 +220,6 @@ def _lines(block: Block) -> str:
 
 
 def _separator(before: Block, block: Block) -> str:
-    if before.box is block.box or before.tag not in ("li", "td", "th") or block.tag not in ("li", "td", "th"):
+    if before.container is block.container or not {before.tag, block.tag} <= {"li", "td", "th"}:
         return "\n\n"
-    return " | " if block.tag != "li" and before.box.parent is block.box.parent else "\n"
+    return " | " if block.tag != "li" and before.container.parent is block.container.parent else "\n"

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 
-from feedwright.article.blocks import HEADINGS, Block, Box, Outline
+from feedwright.article.blocks import HEADINGS, Block, Container, Layout
 from feedwright.article.clutter import clear_furniture, is_aside, is_closing_appeal, name_of, readable_copy
 from feedwright.article.pictures import find_captions, pictures_among, tag_captions
 from feedwright.article.words import ends_sentence, letters_of, terms_of
@@ -24,9 +24,9 @@ Style = tuple[tuple[str, str | None], ...]
 _SPARED_SHARE = 0.4
 # With less of the picked text in sight, it came from embedded data and not from the markup.
 _SHOWN_SHARE = 0.2
-# The story's home is the innermost box with this share of the picked text.
+# The story's home is the innermost container with this share of the picked text.
 _HOME_SHARE = 0.8
-# The home widens to a box around it when this share of what that adds is styled like the story.
+# The home widens to a container around it when this share of what that adds is styled like the story.
 _KIN_SHARE = 0.3
 _WIDENING_STEPS = 4
 # No more than this share of the picked text may come before the headline.
@@ -45,16 +45,16 @@ _FEWEST_MATCHED_LETTERS = 25
 _LEAD_NAME = re.compile(r"\b(?:lead|lede|standfirst|intro|summary|excerpt|dek|deck|chapo|ingress|perex)\b")
 
 
-def cut_story(page: Page, picked_text: str, *, fill_gaps: bool = True) -> str | None:
+def cut_article(page: Page, picked_text: str, *, fill_gaps: bool = True) -> str | None:
     """The markup of the story that `picked_text` came from. None if the page does not show that text."""
     root = readable_copy(page)
     picks = _Picks(_with_second_opinion(picked_text, root, page))
-    clear_furniture(root, _story_holders(Outline(root), picks))
-    outline = Outline(root)
-    shown = sum(len(block.letters) for block in outline.blocks if block in picks)
+    clear_furniture(root, _story_holders(Layout(root), picks))
+    layout = Layout(root)
+    shown = sum(len(block.letters) for block in layout.blocks if block in picks)
     if shown <= len(picks.letters) * _SHOWN_SHARE:
         return None
-    return _Cutter(page, outline, picks, fill_gaps).cut()
+    return _Cutter(page, layout, picks, fill_gaps).cut()
 
 
 def _with_second_opinion(picked_text: str, root: Element, page: Page) -> str:
@@ -97,19 +97,19 @@ class _Picks:
 
 
 def _style_of(block: Block) -> Style:
-    """The tags and classes from a block up to the nearest classed box around it."""
+    """The tags and classes from a block up to the nearest classed container around it."""
     style = []
-    for box in islice(block.box.lineage(), 4):
-        style.append((box.element.tag, box.element.attr("class")))
+    for container in islice(block.container.lineage(), 4):
+        style.append((container.element.tag, container.element.attr("class")))
         if len(style) > 1 and style[-1][1]:
             break
     return tuple(style)
 
 
-def _story_holders(outline: Outline, picks: _Picks) -> set[Node]:
+def _story_holders(layout: Layout, picks: _Picks) -> set[Node]:
     """The elements around much of the picked text, or around any paragraph styled like it."""
     held: Counter[Node] = Counter()
-    for block in outline.blocks:
+    for block in layout.blocks:
         if block in picks:
             held.update(dict.fromkeys(block.nodes[0].ancestors, block.weight))
     # Adverts may split a story into many containers of one kind.
@@ -117,36 +117,36 @@ def _story_holders(outline: Outline, picks: _Picks) -> set[Node]:
     classed = [(node, (node.tag, node.attr("class"))) for node in held if isinstance(node, Element)]
     for node, kind in classed:
         by_kind[kind] += held[node]
-    enough = _SPARED_SHARE * held[outline.root.element]
+    enough = _SPARED_SHARE * held[layout.root.element]
     holders: set[Node] = {
         node for node, kind in classed if (by_kind[kind] if kind[1] else held[node]) > enough
     }
-    style = picks.usual_style(outline.blocks)
+    style = picks.usual_style(layout.blocks)
     if any(classes for _, classes in style):
-        for block in outline.blocks:
+        for block in layout.blocks:
             if block.weight > _PARAGRAPH_WEIGHT and _style_of(block) == style:
-                holders.update(block.box.element.ancestors)
+                holders.update(block.container.element.ancestors)
     return holders
 
 
 class _Cutter:
-    def __init__(self, page: Page, outline: Outline, picks: _Picks, fill_gaps: bool) -> None:
+    def __init__(self, page: Page, layout: Layout, picks: _Picks, fill_gaps: bool) -> None:
         self.page = page
-        self.outline = outline
+        self.layout = layout
         self.picks = picks
         self.fill_gaps = fill_gaps
-        weights = (max(b.weight - b.link_weight, 1) if b in picks else 0 for b in outline.blocks)
+        weights = (max(b.weight - b.link_weight, 1) if b in picks else 0 for b in layout.blocks)
         self.picked_before = [0, *accumulate(weights)]
         core = self._core()
-        self.style = picks.usual_style(outline.inside(core))
+        self.style = picks.usual_style(layout.inside(core))
         self.home = self._widened(core)
         self.start = self._after_headline()
         self.description = letters_of(_description(page))[:_MATCHED_LETTERS]
 
     def cut(self) -> str | None:
-        outline = self.outline
+        layout = self.layout
         blocks = list(self._candidates())
-        captions = find_captions(outline, self.home, lambda block: _style_of(block) == self.style)
+        captions = find_captions(layout, self.home, lambda block: _style_of(block) == self.style)
         asides = {block for block in blocks if is_aside(block, self.page)}
         # In a photo essay the captions are the story, and in a list of links the links are.
         for dropped in (captions, asides):
@@ -156,13 +156,13 @@ class _Cutter:
         story = self._trimmed([block for block in blocks if block not in captions and block not in asides])
         if not story:
             return None
-        tag_captions(outline.root.element, captions)
-        outline.keep_only({*story, *pictures_among(outline, self.home, story, captions, self.page)})
-        return outline.root.element.inner_html
+        tag_captions(layout.root.element, captions)
+        layout.keep_only({*story, *pictures_among(layout, self.home, story, captions, self.page)})
+        return layout.root.element.inner_html
 
     def _candidates(self) -> Iterator[Block]:
         seen: set[str] = set()
-        for index, block in enumerate(self.outline.blocks[self.start :], self.start):
+        for index, block in enumerate(self.layout.blocks[self.start :], self.start):
             # Layouts for several screen sizes, and pull quotes, show a passage twice.
             is_repeat = (
                 block.letters in seen and block.weight > _SENTENCE_WEIGHT and not block.within("td, pre")
@@ -172,28 +172,29 @@ class _Cutter:
                 if not block.within("figcaption"):
                     seen.add(block.letters)
 
-    def _core(self) -> Box:
+    def _core(self) -> Container:
         before = self.picked_before
-        for box in reversed(self.outline.boxes):
-            if box.end - box.start > 1 and before[box.end] - before[box.start] >= _HOME_SHARE * before[-1]:
-                return box
-        return self.outline.root
+        for container in reversed(self.layout.containers):
+            start, end = container.start, container.end
+            if end - start > 1 and before[end] - before[start] >= _HOME_SHARE * before[-1]:
+                return container
+        return self.layout.root
 
-    def _widened(self, core: Box) -> Box:
+    def _widened(self, core: Container) -> Container:
         """Adverts and pictures split many stories into several containers of one style."""
         home = core
-        blocks = self.outline.blocks
-        for box in islice(core.lineage(), _WIDENING_STEPS + 1):
-            added = blocks[box.start : home.start] + blocks[home.end : box.end]
-            kin = _weight(block for block in added if self._is_kin(block, box))
+        blocks = self.layout.blocks
+        for container in islice(core.lineage(), _WIDENING_STEPS + 1):
+            added = blocks[container.start : home.start] + blocks[home.end : container.end]
+            kin = _weight(block for block in added if self._is_kin(block, container))
             if kin > max(_PARAGRAPH_WEIGHT, _KIN_SHARE * _weight(added)):
-                home = box
-            if box.element.tag in ("article", "main"):
+                home = container
+            if container.element.tag in ("article", "main"):
                 break
         return home
 
-    def _is_kin(self, block: Block, box: Box) -> bool:
-        is_own_paragraph = block.tag == "p" and block.box.parent is box and block in self.picks
+    def _is_kin(self, block: Block, container: Container) -> bool:
+        is_own_paragraph = block.tag == "p" and block.container.parent is container and block in self.picks
         return block.link_share < _LINK_LIST_SHARE and (is_own_paragraph or _style_of(block) == self.style)
 
     def _after_headline(self) -> int:
@@ -201,7 +202,7 @@ class _Cutter:
         title = letters_of(self.page.title + self.page.meta.get("og:title", ""))
         limit = _ABOVE_HEADLINE_SHARE * self.picked_before[-1]
         named = unnamed = 0
-        for index, block in enumerate(self.outline.blocks[: self.home.end]):
+        for index, block in enumerate(self.layout.blocks[: self.home.end]):
             if block.tag not in HEADINGS or not block.letters or self.picked_before[index] >= limit:
                 continue
             if block.letters in title and (block.tag == "h1" or len(block.letters) * 4 > len(title)):
@@ -230,7 +231,10 @@ class _Cutter:
             return False
         if len(self.description) > _FEWEST_MATCHED_LETTERS and block.letters.startswith(self.description):
             return True
-        return any(_LEAD_NAME.search(name_of(box.element)) for box in islice(block.box.lineage(), 2))
+        return any(
+            _LEAD_NAME.search(name_of(container.element))
+            for container in islice(block.container.lineage(), 2)
+        )
 
     def _trimmed(self, story: list[Block]) -> list[Block]:
         """Without the labels, bylines and appeals before the first real passage and after the last."""
@@ -247,7 +251,7 @@ class _Cutter:
         if (
             first
             and story[first - 1].tag in HEADINGS
-            and story[first - 1].box.parent is story[first].box.parent
+            and story[first - 1].container.parent is story[first].container.parent
         ):
             first -= 1
         return story[first : last + 1]

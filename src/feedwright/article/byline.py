@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise, takewhile
 
-from feedwright.article.masthead import Declared, is_about_another
+from feedwright.article.metadata import Declared, is_about_another
 from feedwright.article.words import letters_of
 from feedwright.page import Element, Page, Text
 

@@ -35,6 +35,30 @@ _NAME_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 # Publishing systems copy a story's topics and state into its classes, which then say nothing of its role.
 _STATE_CLASS = re.compile(r"(?:^|\s)(?:(?:tag|category|has|with|no|is|not)[-_]|\S*[:\[])\S*")
 
+_APPEAL = re.compile(
+    r"\b(?:subscribe|sign up (?:for|to|now|here|today)|(?:our|my) (?:\w+ )?newsletters?"
+    r"|follow (?:us|him|her|me)|click here|affiliate (?:links?|commissions?)|all rights reserved"
+    r"|share (?:it with|this)|support (?:us|our)|contact us|free (?:demo|trial)"
+    r"|abonnieren sie|unterstützen sie|folgen sie uns|abonnez-vous|réservée? aux abonnés"
+    r"|suscr[ií]bete|síguenos|iscriviti|seguici|assine|siga-nos|abonneer|подписывайтесь)\b"
+    r"|会員(?:限定|登録)|有料会員|[©ⓒ]",
+    re.IGNORECASE,
+)
+_ADVERT_LABEL = re.compile(
+    r"advertisement|advertising|ad|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама"
+    r"|reklama?|advertentie|annonse?|広告|广告|광고|إعلان"
+    r"|(?:story|article)continuesbelow(?:this)?(?:advertisement|ad)?"
+)
+# A story may well tell of someone else's appeal.
+_REPORTED = re.compile(r"\b(?:said|says|told|urged|asked|according to|sagte|déclaré|dijo)\b|^[“\"„«]")
+_LABELLED = re.compile(r"\W*(?:[^\W\d]+ ){0,3}[^\W\d]+ ?[:|：]")
+_MOSTLY_LINK = 0.5
+_WHOLLY_LINK = 0.85
+_MOST_TEASER_LINKS = 2
+_LONGEST_TEASER_LIST = 6
+_LONGEST_APPEAL = 200
+_LONGEST_CLOSING_APPEAL = 400
+
 
 def readable_copy(page: Page) -> Element:
     """The page's body to cut at will: without scripts, controls, navigation and blank images."""
@@ -75,31 +99,6 @@ def _is_story_matter(element: Element) -> bool:
     return element.matches("p a, blockquote") or element.select_one("blockquote") is not None
 
 
-_APPEAL = re.compile(
-    r"\b(?:subscribe|sign up (?:for|to|now|here|today)|(?:our|my) (?:\w+ )?newsletters?"
-    r"|follow (?:us|him|her|me)|click here|affiliate (?:links?|commissions?)|all rights reserved"
-    r"|share (?:it with|this)|support (?:us|our)|contact us|free (?:demo|trial)"
-    r"|abonnieren sie|unterstützen sie|folgen sie uns|abonnez-vous|réservée? aux abonnés"
-    r"|suscr[ií]bete|síguenos|iscriviti|seguici|assine|siga-nos|abonneer|подписывайтесь)\b"
-    r"|会員(?:限定|登録)|有料会員|[©ⓒ]",
-    re.IGNORECASE,
-)
-_ADVERT_LABEL = re.compile(
-    r"advertisement|advertising|ad|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама"
-    r"|reklama?|advertentie|annonse?|広告|广告|광고|إعلان"
-    r"|(?:story|article)continuesbelow(?:this)?(?:advertisement|ad)?"
-)
-# A story may well tell of someone else's appeal.
-_REPORTED = re.compile(r"\b(?:said|says|told|urged|asked|according to|sagte|déclaré|dijo)\b|^[“\"„«]")
-_LABELLED = re.compile(r"\W*(?:[^\W\d]+ ){0,3}[^\W\d]+ ?[:|：]")
-_MOSTLY_LINK = 0.5
-_WHOLLY_LINK = 0.85
-_MOST_TEASER_LINKS = 2
-_LONGEST_TEASER_LIST = 6
-_LONGEST_APPEAL = 200
-_LONGEST_CLOSING_APPEAL = 400
-
-
 def is_aside(block: Block, page: Page) -> bool:
     if block.tag in HEADINGS or block.within("td, th, blockquote, pre"):
         return False
@@ -124,7 +123,7 @@ def _is_teaser(block: Block, page: Page) -> bool:
     if block.link_share <= _MOSTLY_LINK:
         return False
     if block.tag == "li":
-        siblings = block.box.parent or block.box
+        siblings = block.container.parent or block.container
         is_shaped = block.link_share > _WHOLLY_LINK and siblings.end - siblings.start <= _LONGEST_TEASER_LIST
     elif block.link_share > _WHOLLY_LINK:
         if block.text.isupper():

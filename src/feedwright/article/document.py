@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from datetime import UTC, tzinfo
 from html import escape
 
+from feedwright.formats.json import to_json
 from feedwright.model.addresses import host_of
 from feedwright.model.article import Article
 from feedwright.page.markup import html_to_markdown
@@ -38,11 +38,6 @@ def format_article(article: Article, fmt: str, zone: tzinfo = UTC) -> str:
     return _FORMATS[fmt](article)
 
 
-def _json(article: Article) -> str:
-    date = article["published_date"]
-    return json.dumps({**article, "published_date": date and date.isoformat()}, ensure_ascii=False, indent=2)
-
-
 def _text(article: Article) -> str:
     head = "\n".join(filter(None, [article["title"], " · ".join(_credits(article))]))
     return f"{head}\n\n{article['content']}".lstrip("\n")
@@ -66,7 +61,7 @@ def _credits(article: Article) -> list[str]:
 
 
 _FORMATS: dict[str, Callable[[Article], str]] = {
-    "json": _json,
+    "json": lambda article: to_json(article, indent=2),
     "markdown": lambda article: html_to_markdown(_body(article)),
     "text": _text,
     "html": _html,

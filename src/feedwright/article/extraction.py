@@ -5,18 +5,17 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
 from feedwright.article.blocks import outline_of, plain_text, text_blocks, tidied
 from feedwright.article.boilerplate import fingerprints, recurring_blocks
 from feedwright.article.byline import find_author, names_in
-from feedwright.article.extractors import SHORTEST_STORY, Chain, Story
-from feedwright.article.headline import find_title
-from feedwright.article.masthead import Declared, lines_around
+from feedwright.article.extractors import SHORTEST_ARTICLE, Candidate, Chain
+from feedwright.article.metadata import Declared, find_title, lines_around
 from feedwright.article.published import find_date
-from feedwright.article.summary import digest
+from feedwright.article.summary import summarize
 from feedwright.article.words import count_words
 from feedwright.dates import DateReader
 from feedwright.model.article import Article
@@ -69,7 +68,7 @@ def read_article(
     lines = lines_around(headline)
     language = options.language or page_language(page, options.header_language)
     dates = DateReader(now=options.now, zone=options.zone, language=language)
-    keywords, summary = digest(title, text)
+    keywords, summary = summarize(title, text)
     article = Article(
         url=url,
         title=title,
@@ -88,18 +87,18 @@ def read_article(
 
 def without_boilerplate(article: Article, site_stories: Sequence[Collection[str]]) -> Article:
     """`article` less what recurs in the stories with these fingerprints. It may itself be among them."""
-    outline = outline_of(article["content_html"])
-    blocks = text_blocks(outline)
+    layout = outline_of(article["content_html"])
+    blocks = text_blocks(layout)
     recurring = recurring_blocks(blocks, site_stories)
     if not recurring:
         return article
     text = plain_text([block for block in blocks if block not in recurring])
-    outline.keep_only(set(outline.blocks) - recurring)
-    keywords, summary = digest(article["title"], text)
+    layout.keep_only(set(layout.blocks) - recurring)
+    keywords, summary = summarize(article["title"], text)
     return {
         **article,
         "content": text,
-        "content_html": outline.root.element.inner_html,
+        "content_html": layout.root.element.inner_html,
         "word_count": count_words(text),
         "metadata": {**article["metadata"], "keywords": keywords, "summary": summary},
     }
@@ -117,23 +116,23 @@ def _story_page(content: bytes | str, url: str, content_type: str | None) -> Pag
     return page
 
 
-def _first_answer(page: Page, chain: Chain) -> tuple[str, Story]:
+def _first_answer(page: Page, chain: Chain) -> tuple[str, Candidate]:
     """The name of the first extractor that finds enough text, and its story with the markup made safe."""
     outcomes = []
     for name, extract in chain.items():
         try:
-            story = extract(page) or Story("")
+            story = extract(page) or Candidate("")
         except Exception as error:  # noqa: BLE001 - a plugin's or library's fault must not stop the chain
             log.warning("The extractor %s failed on %s: %r", name, page.url, error)
             outcomes.append(f"{name} failed ({error!r})")
             continue
         html = tidied(sanitize_html(story.html, page.base_url))
         length = len(plain_text(text_blocks(outline_of(html))))
-        if length >= SHORTEST_STORY:
-            return name, Story(html, story.title, story.author, story.date)
+        if length >= SHORTEST_ARTICLE:
+            return name, replace(story, html=html)
         outcomes.append(f"{name} found {length} characters")
     raise NoArticleError(
-        f"No story of {SHORTEST_STORY} characters or more is on {page.url}: {', '.join(outcomes)}.",
+        f"No story of {SHORTEST_ARTICLE} characters or more is on {page.url}: {', '.join(outcomes)}.",
         "The page may be behind a paywall or need a browser. If it shows the text, give a custom extractor.",
     )
 

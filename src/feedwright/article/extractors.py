@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from feedwright.article.blocks import outline_of, paragraphs_to_html
-from feedwright.article.body import cut_story
+from feedwright.article.body import cut_article
 from feedwright.article.clutter import readable_copy
 from feedwright.model.errors import MissingExtraError, SettingsError
 from feedwright.model.plugins import load_plugins
@@ -21,7 +21,7 @@ from feedwright.page.markup import html_to_text
 from feedwright.settings.articles import ArticleSettings, CustomOptions, NoOptions, TrafilaturaOptions
 from feedwright.settings.values import suggest
 
-SHORTEST_STORY = 100
+SHORTEST_ARTICLE = 100
 """An answer with fewer characters is a teaser or an error message, so the next extractor is tried."""
 
 _USUAL_CONTAINERS = (
@@ -32,10 +32,14 @@ _USUAL_CONTAINERS = (
     "main, [role=main]",
 )
 
+Plugin = Callable[..., Mapping[str, Any] | None]
+"""Called as `plugin(html, url, **options)`. Gives `content_html` or `content`, and may give `title`, `author`
+and `published_date`."""
+
 
 @dataclass(frozen=True, slots=True)
-class Story:
-    """An extractor's answer. What it leaves empty is read from the page's metadata."""
+class Candidate:
+    """What an extractor takes for the article. What it leaves empty is read from the page's metadata."""
 
     html: str
     title: str | None = None
@@ -44,7 +48,7 @@ class Story:
     """As the page spells it."""
 
 
-Extractor = Callable[[Page], Story | None]
+Extractor = Callable[[Page], Candidate | None]
 
 
 class NoSelectorError(SettingsError):
@@ -54,7 +58,7 @@ class NoSelectorError(SettingsError):
 def _trafilatura(options: TrafilaturaOptions) -> Extractor:
     trafilatura = _import_quietly("trafilatura")
 
-    def extract(page: Page) -> Story | None:
+    def extract(page: Page) -> Candidate | None:
         found = trafilatura.bare_extraction(
             page.source,
             include_comments=False,
@@ -68,7 +72,7 @@ def _trafilatura(options: TrafilaturaOptions) -> Extractor:
         )
         if story is None or not unwanted:
             return story
-        return Story(outline_of(story.html).root.element.remove(", ".join(unwanted)).inner_html)
+        return Candidate(outline_of(story.html).root.element.remove(", ".join(unwanted)).inner_html)
 
     return extract
 
@@ -77,7 +81,7 @@ def _newspaper(_: NoOptions) -> Extractor:
     if find_spec("newspaper") is None:
         raise MissingExtraError.for_feature("The newspaper extractor", "newspaper")
 
-    def extract(page: Page) -> Story | None:
+    def extract(page: Page) -> Candidate | None:
         article = _import_quietly("newspaper").Article(page.url, fetch_images=False)
         article.download(input_html=page.source, ignore_read_more=True)
         article.parse()
@@ -93,10 +97,10 @@ def _import_quietly(name: str) -> ModuleType:
         return import_module(name)
 
 
-def _located(page: Page, text: str, *, fill_gaps: bool = True) -> Story | None:
+def _located(page: Page, text: str, *, fill_gaps: bool = True) -> Candidate | None:
     if not text:
         return None
-    return Story(cut_story(page, text, fill_gaps=fill_gaps) or paragraphs_to_html(text))
+    return Candidate(cut_article(page, text, fill_gaps=fill_gaps) or paragraphs_to_html(text))
 
 
 def _custom(selectors: CustomOptions) -> Extractor:
@@ -113,7 +117,7 @@ def _custom(selectors: CustomOptions) -> Extractor:
     return partial(_by_selectors, selectors)
 
 
-def _by_selectors(selectors: CustomOptions, page: Page) -> Story | None:
+def _by_selectors(selectors: CustomOptions, page: Page) -> Candidate | None:
     def values(selector: str) -> list[str]:
         matches = page.document.select(selector) if selector else []
         found = (e.attr("datetime") or e.attr("content") or html_to_text(e.inner_html) for e in matches)
@@ -123,7 +127,7 @@ def _by_selectors(selectors: CustomOptions, page: Page) -> Story | None:
     if selectors.remove:
         copy.remove(selectors.remove)
     parts = _outermost(copy.select(selectors.content))
-    return Story(
+    return Candidate(
         "".join(f"<div>{part.html}</div>" for part in parts),
         title=next(iter(values(selectors.title)), None),
         author=", ".join(values(selectors.author)),
@@ -136,14 +140,14 @@ def _outermost(elements: list[Element]) -> list[Element]:
     return [element for element in elements if matched.isdisjoint(element.ancestors)]
 
 
-def _basic(page: Page) -> Story | None:
+def _basic(page: Page) -> Candidate | None:
     root = readable_copy(page)
     root.remove("header, footer, aside, h1, button, [hidden], [role=navigation]")
     for selector in _USUAL_CONTAINERS:
         longest = max(root.select(selector), key=_text_length, default=None)
-        if longest is not None and _text_length(longest) >= SHORTEST_STORY:
-            return Story(longest.inner_html)
-    return Story("".join(paragraph.html for paragraph in _outermost(root.select("p"))))
+        if longest is not None and _text_length(longest) >= SHORTEST_ARTICLE:
+            return Candidate(longest.inner_html)
+    return Candidate("".join(paragraph.html for paragraph in _outermost(root.select("p"))))
 
 
 def _text_length(element: Element) -> int:
@@ -158,10 +162,6 @@ BUILT_IN: dict[str, Callable[[Any], Extractor]] = {
 }
 """Each type's builder, which takes the type's options."""
 
-
-Plugin = Callable[..., Mapping[str, Any] | None]
-"""Called as `plugin(html, url, **options)`. Gives `content_html` or `content`, and may give `title`, `author`
-and `published_date`."""
 
 Chain = dict[str, Extractor]
 """Extractors by name, in the order in which they are tried."""
@@ -212,12 +212,12 @@ def _build(name: str, settings: ArticleSettings, plugins: Mapping[str, Plugin] |
 
 
 def _from_plugin(plugin: Plugin, options: dict[str, Any]) -> Extractor:
-    def extract(page: Page) -> Story | None:
+    def extract(page: Page) -> Candidate | None:
         found = plugin(page.source, page.url, **options)
         if not found:
             return None
         html = found.get("content_html") or paragraphs_to_html(found.get("content") or "")
         title, author, date = (str(found.get(key) or "") for key in ("title", "author", "published_date"))
-        return Story(str(html), title, author, date)
+        return Candidate(str(html), title, author, date)
 
     return extract

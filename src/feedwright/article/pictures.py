@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from feedwright.article.blocks import HEADINGS, Block, Box, Outline
+from feedwright.article.blocks import HEADINGS, Block, Container, Layout
 from feedwright.page import Element, Page
 from feedwright.page.images import image_address
 
@@ -39,17 +39,19 @@ def link_to_videos(root: Element, page: Page) -> None:
             frame.replace_with(caption)
 
 
-def find_captions(outline: Outline, home: Box, is_story_style: Callable[[Block], bool]) -> set[Block]:
+def find_captions(layout: Layout, home: Container, is_story_style: Callable[[Block], bool]) -> set[Block]:
     """The marked captions, and those that only their place under a picture gives away."""
-    captions = {block for block in outline.blocks if block.text and block.within("figcaption")}
+    captions = {block for block in layout.blocks if block.text and block.within("figcaption")}
     for index in range(max(home.start, 1), home.end):
-        block = outline.blocks[index]
-        is_short_paragraph = 0 < block.weight <= _LONGEST_CAPTION and block.box.end - block.box.start == 1
-        if not is_short_paragraph or outline.blocks[index - 1].text:
+        block = layout.blocks[index]
+        is_short_paragraph = (
+            0 < block.weight <= _LONGEST_CAPTION and block.container.end - block.container.start == 1
+        )
+        if not is_short_paragraph or layout.blocks[index - 1].text:
             continue
         if block.tag in HEADINGS or block.within("td, th, li, blockquote, pre"):
             continue
-        frame = next(box for box in block.box.lineage() if box.start < index)
+        frame = next(container for container in block.container.lineage() if container.start < index)
         is_framed = frame.end - frame.start <= _BLOCKS_IN_A_FIGURE and frame is not home
         if block.italic_weight > _ITALIC_SHARE * block.weight or (is_framed and not is_story_style(block)):
             captions.add(block)
@@ -63,14 +65,14 @@ def tag_captions(root: Element, captions: set[Block]) -> None:
             element.tag = "div"
     for block in captions:
         if not block.within("figcaption"):
-            block.box.element.tag = "figcaption"
+            block.container.element.tag = "figcaption"
 
 
 def pictures_among(
-    outline: Outline, home: Box, story: list[Block], captions: set[Block], page: Page
+    layout: Layout, home: Container, story: list[Block], captions: set[Block], page: Page
 ) -> Iterator[Block]:
     """The pictures that open the story, stand between its blocks or close it, each with its caption."""
-    blocks = outline.blocks
+    blocks = layout.blocks
     start = min(home.start, blocks.index(story[0]))
     end = blocks.index(story[-1]) + 1
     while end < home.end and (not blocks[end].text or blocks[end] in captions):

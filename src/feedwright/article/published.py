@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import islice
 
 from feedwright.article.clutter import name_of
-from feedwright.article.masthead import Declared, is_about_another
+from feedwright.article.metadata import Declared, is_about_another
 from feedwright.article.words import ends_sentence
 from feedwright.dates import DateMatch, DateReader
 from feedwright.page import Element, Page, Text

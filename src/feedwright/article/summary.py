@@ -9,7 +9,7 @@ from math import log, sqrt
 
 from feedwright.article.words import ends_sentence, is_unspaced, sentences_of, weight_of, words_of
 
-_LISTS = """
+_FUNCTION_WORD_LISTS = """
 about after again against also always among another around back because been before being best better
 between both come could does doing down during each even every first from going good have here however into
 just know last like made make many might more most much need never next only other over really said same
@@ -38,9 +38,7 @@ efter eller etter från hade ikke inte också også siger sier skal säger till 
 
 jest jego oraz przez tylko które który
 """
-
-FUNCTION_WORDS = frozenset(_LISTS.split())
-
+_FUNCTION_WORDS = frozenset(_FUNCTION_WORD_LISTS.split())
 
 _MOST_KEYWORDS = 10
 _MOST_SENTENCES = 3
@@ -57,7 +55,7 @@ _FIXED_PAIR_SHARE = 0.7
 _ELIDED = re.compile(r"^\w{1,2}['’]|['’]\w{1,2}$")
 
 
-def digest(title: str, text: str) -> tuple[list[str], str]:
+def summarize(title: str, text: str) -> tuple[list[str], str]:
     """The keywords of `text`, best first, and the few sentences that say the most, in their own order."""
     sentences = sentences_of(text)
     terms = [list(_terms(sentence)) for sentence in sentences]
@@ -113,7 +111,7 @@ def _terms(text: str) -> Iterator[str]:
         term = word if word.isalpha() else _ELIDED.sub("", word)
         # Acronyms, and words in syllables such as Hangul, say much in few characters.
         is_long_enough = len(term) >= _SHORTEST_TERM or (len(term) > 1 and (term.isupper() or term >= "가"))
-        if is_long_enough and not term[0].isdigit() and term.lower() not in FUNCTION_WORDS:
+        if is_long_enough and not term[0].isdigit() and term.lower() not in _FUNCTION_WORDS:
             yield term
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import Field, dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -35,61 +35,10 @@ _TYPO_LIKENESS = 0.85
 _HINT_LIKENESS = 0.7
 
 
-class Given(NamedTuple):
+class _Given(NamedTuple):
     value: object
     place: str = ""
     """Where the user wrote it, for error messages."""
-
-
-def from_environment(environment: Mapping[str, str], names: Collection[str]) -> dict[str, Given]:
-    given = {}
-    for prefix in (_NEWSWORKER_PREFIX, _PREFIX):
-        for name in names:
-            if (variable := prefix + name.upper()) in environment:
-                given[name] = Given(environment[variable].strip(), variable)
-    known = {_PREFIX + name.upper() for name in names}
-    for variable in environment:
-        # Only near misses: users also keep their own secrets, and Kubernetes its ports, under this prefix.
-        if variable.startswith(_PREFIX) and variable not in known and variable != f"{_PREFIX}CONFIG":
-            nearest = suggest(variable.removeprefix(_PREFIX).lower(), names, likeness=_TYPO_LIKENESS)
-            if nearest:
-                log.warning("%s names no setting.%s", variable, nearest)
-    return given
-
-
-def file_in(home: Path) -> Path | None:
-    """The settings file, if `home` has one."""
-    # Path.is_file raises if home is closed.
-    found = next(filter(os.path.isfile, (home / name for name in (_FILE_NAME, *_NEAR_NAMES))), None)
-    if found and found.name != _FILE_NAME:
-        log.warning("%s is not read. Rename it to %s.", found, _FILE_NAME)
-        return None
-    return found
-
-
-def from_file(path: Path, names: Collection[str]) -> dict[str, Given]:
-    try:
-        document = read_yaml(path, "settings file")
-    except InputError as error:
-        raise SettingsError(error.message, error.hint) from error
-    if document.data is None:
-        return {}
-    if not isinstance(document.data, dict):
-        raise SettingsError(f"{path} holds no settings.", "Write one 'name: value' on each line.")
-    given = {}
-    for key, value in document.data.items():
-        name = str(key).strip().lower().replace("-", "_")
-        if name in names:
-            written = None if value is None else document.spelling(key)
-            given[name] = Given(value if written is None else written, document.place(key))
-        else:
-            log.warning(
-                "%s: there is no setting '%s'.%s",
-                document.place(key),
-                key,
-                suggest(name, names, _HINT_LIKENESS),
-            )
-    return given
 
 
 @dataclass(frozen=True, kw_only=True, init=False)
@@ -110,7 +59,7 @@ class Settings(
     """
 
     def __init__(self, **values: Any) -> None:
-        checked = _check_all({name: Given(value) for name, value in values.items()})
+        checked = _check_all({name: _Given(value) for name, value in values.items()})
         for name in _declared():
             object.__setattr__(self, name, checked[name] if name in checked else _default(name))
         # Each area may check its own fields together.
@@ -124,25 +73,74 @@ class Settings(
 
         The file is `path`, else $FEEDWRIGHT_CONFIG, else config.yaml in `home` if there is one.
         """
-        given = from_environment(os.environ, _declared())
-        given |= {name: Given(value) for name, value in overrides.items() if value is not None}
+        given = _from_environment()
+        given |= {name: _Given(value) for name, value in overrides.items() if value is not None}
         path = path or os.environ.get("FEEDWRIGHT_CONFIG")
         if not path:
-            path = file_in(expand_path(_check("home", given.get("home", Given(None)))))
+            path = _file_in(expand_path(_check("home", given.get("home", _Given(None)))))
         if path:
-            given = from_file(expand_path(path), _declared()) | given
+            given = _from_file(expand_path(path)) | given
         return cls(**_check_all(given))
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(**self._changed_values() | changes)
-
-    def _changed_values(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value != _default(name)}
+        changed = {name: value for name, value in vars(self).items() if value != _default(name)}
+        return type(self)(**changed | changes)
 
     def secrets(self) -> list[str]:
         """The text of every secret that is set, for masking."""
         secret_names = [name for name, field in _declared().items() if field.metadata.get("secret")]
         return _texts([getattr(self, name) for name in secret_names])
+
+
+def _from_environment() -> dict[str, _Given]:
+    names, given = _declared(), {}
+    for prefix in (_NEWSWORKER_PREFIX, _PREFIX):
+        for name in names:
+            if (variable := prefix + name.upper()) in os.environ:
+                given[name] = _Given(os.environ[variable].strip(), variable)
+    known = {_PREFIX + name.upper() for name in names}
+    for variable in os.environ:
+        # Only near misses: users also keep their own secrets, and Kubernetes its ports, under this prefix.
+        if variable.startswith(_PREFIX) and variable not in known and variable != f"{_PREFIX}CONFIG":
+            nearest = suggest(variable.removeprefix(_PREFIX).lower(), names, likeness=_TYPO_LIKENESS)
+            if nearest:
+                log.warning("%s names no setting.%s", variable, nearest)
+    return given
+
+
+def _file_in(home: Path) -> Path | None:
+    """The settings file, if `home` has one."""
+    # Path.is_file raises if home is closed.
+    found = next(filter(os.path.isfile, (home / name for name in (_FILE_NAME, *_NEAR_NAMES))), None)
+    if found and found.name != _FILE_NAME:
+        log.warning("%s is not read. Rename it to %s.", found, _FILE_NAME)
+        return None
+    return found
+
+
+def _from_file(path: Path) -> dict[str, _Given]:
+    try:
+        document = read_yaml(path, "settings file")
+    except InputError as error:
+        raise SettingsError(error.message, error.hint) from error
+    if document.data is None:
+        return {}
+    if not isinstance(document.data, dict):
+        raise SettingsError(f"{path} holds no settings.", "Write one 'name: value' on each line.")
+    names, given = _declared(), {}
+    for key, value in document.data.items():
+        name = str(key).strip().lower().replace("-", "_")
+        if name in names:
+            written = None if value is None else document.spelling(key)
+            given[name] = _Given(value if written is None else written, document.place(key))
+        else:
+            log.warning(
+                "%s: there is no setting '%s'.%s",
+                document.place(key),
+                key,
+                suggest(name, names, _HINT_LIKENESS),
+            )
+    return given
 
 
 @cache
@@ -160,7 +158,7 @@ def _default(name: str) -> Any:
     return field.default_factory() if callable(field.default_factory) else field.default
 
 
-def _check_all(given: Mapping[str, Given]) -> dict[str, Any]:
+def _check_all(given: Mapping[str, _Given]) -> dict[str, Any]:
     for name in sorted(given.keys() - _declared().keys()):
         if nearest := suggest(name, _declared(), _TYPO_LIKENESS):
             raise SettingsError(f"There is no setting '{name}'.{nearest}")
@@ -168,7 +166,7 @@ def _check_all(given: Mapping[str, Given]) -> dict[str, Any]:
     return {name: _check(name, value) for name, value in given.items() if name in _declared()}
 
 
-def _check(name: str, given: Given) -> Any:
+def _check(name: str, given: _Given) -> Any:
     field = _declared()[name]
     if given.value is None or (given.value == "" and _kinds()[name] is not str):
         return _default(name)

@@ -17,19 +17,6 @@ T = TypeVar("T")
 Seconds = Annotated[float, "seconds"]
 """A length of time. Users may also write `90s`, `15m`, `2h`, `1d` or `1h30m`."""
 
-
-def setting(default: T, doc: str, *, secret: bool = False, minimum: float = 0) -> T:
-    """A dataclass field whose `doc` feeds the generated reference.
-
-    A secret stays out of `repr` and of error messages. `minimum` bounds a number from below.
-    """
-    return field(
-        default_factory=lambda: copy(default),
-        repr=not secret,
-        metadata={"doc": doc, "secret": secret, "minimum": minimum},
-    )
-
-
 _TRUTH = {"1": True, "true": True, "yes": True, "on": True}
 _TRUTH |= {"0": False, "false": False, "no": False, "off": False}
 _UNIT_SECONDS = {
@@ -45,6 +32,18 @@ _UNIT_SECONDS = {
     for name in names.split()
 }
 _SPAN = r"(\d++(?:\.\d++)?|\.\d++)\s*+([a-z]++)\s*+"
+
+
+def setting(default: T, doc: str, *, secret: bool = False, minimum: float = 0) -> T:
+    """A dataclass field whose `doc` feeds the generated reference.
+
+    A secret stays out of `repr` and of error messages. `minimum` bounds a number from below.
+    """
+    return field(
+        default_factory=lambda: copy(default),
+        repr=not secret,
+        metadata={"doc": doc, "secret": secret, "minimum": minimum},
+    )
 
 
 def convert(value: object, kind: Any) -> Any:

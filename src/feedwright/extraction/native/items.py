@@ -7,7 +7,7 @@ from datetime import datetime
 from w3lib.encoding import html_to_unicode
 
 from feedwright.extraction.native.jsonfeed import read_json_feed
-from feedwright.extraction.native.parsed import DescribedFeed, Entry, FeedFormatError, ParsedFeed
+from feedwright.extraction.native.parsed import DescribedFeed, FeedFormatError, ParsedEntry, ParsedFeed
 from feedwright.extraction.native.rss_atom import read_channel
 from feedwright.extraction.native.sitemap import read_sitemap
 from feedwright.extraction.native.values import FeedDates, has_markup, squeezed
@@ -68,7 +68,7 @@ def _parse(text: str, url: str) -> ParsedFeed:
     return parsed
 
 
-def _draft(entry: Entry, pubdate: datetime | None, date_text: str) -> Draft:
+def _draft(entry: ParsedEntry, pubdate: datetime | None, date_text: str) -> Draft:
     draft = Draft(
         title=entry.title,
         link=entry.link,
@@ -88,7 +88,7 @@ def _draft(entry: Entry, pubdate: datetime | None, date_text: str) -> Draft:
     return draft
 
 
-def _add_body(draft: Draft, entry: Entry) -> None:
+def _add_body(draft: Draft, entry: ParsedEntry) -> None:
     # A description is plain text, so a summary's links and pictures live on as the content.
     summary_is_body = not (entry.content_html or entry.content_text) and has_markup(entry.summary_html)
     html = entry.summary_html if summary_is_body else entry.content_html

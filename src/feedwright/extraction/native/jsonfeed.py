@@ -7,7 +7,7 @@ import re
 from html import escape
 from typing import Any
 
-from feedwright.extraction.native.parsed import Entry, FeedFacts, FeedFormatError, ParsedFeed
+from feedwright.extraction.native.parsed import FeedFacts, FeedFormatError, ParsedEntry, ParsedFeed
 from feedwright.extraction.native.values import address, enclosure, spelled_link, squeezed
 from feedwright.extraction.native.xmltree import without_forbidden
 
@@ -54,11 +54,11 @@ def _parse(text: str) -> _Object:
     return feed
 
 
-def _entry(item: _Object, url: str, feed_authors: list[str]) -> Entry:
+def _entry(item: _Object, url: str, feed_authors: list[str]) -> ParsedEntry:
     entry_id = _text(item, "id")
     href = _text(item, "url", "external_url") or (entry_id if entry_id.startswith("http") else "")
     link = spelled_link(url, href)
-    return Entry(
+    return ParsedEntry(
         base=link or url,
         id=entry_id,
         title=squeezed(_text(item, "title")),

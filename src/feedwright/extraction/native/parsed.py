@@ -9,6 +9,31 @@ from datetime import datetime, timedelta
 from feedwright.model.errors import ContentError
 from feedwright.model.feed import Enclosure, Feed
 
+_WINDOW = 32_768
+_FIRST_TELLING_TAG = re.compile(
+    rb"<!--.*?(?:-->|\Z)"
+    # Some output filters wrap whatever a site sends in an empty page.
+    rb"|<html[^<>]*>\s*<body>\s*(?=<(?:rss|feed)\s)"
+    rb"|<(?:[\w.-]+:)?(html|head|body|meta|title|script|rss|feed|rdf|urlset|channel)[\s>/]",
+    re.IGNORECASE | re.DOTALL,
+)
+# The roots of feeds, each with what else the document must hold.
+_MARKS = {
+    b"rss": b"",
+    b"feed": b"",
+    # Microsoft's Channel Definition Format, which is better refused as a feed than read as a page.
+    b"channel": b"",
+    b"rdf": b"channel",
+    b"urlset": b"sitemap-news",
+}
+_JSON_OBJECT = re.compile(rb"[\xef\xbb\xbf\xfe\xff\s]*\{")
+_JSON_FEED_VERSION = re.compile(rb'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jsonfeed\.org\\?/version')
+
+_MERE_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^<>]*+>?\s*+)*+(?:<(?:r[sd]?s?|rdf:?\w*+|fe?e?d?)?)?", re.IGNORECASE
+)
+_FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.IGNORECASE)
+
 
 class FeedFormatError(ContentError):
     code = "bad_feed"
@@ -50,7 +75,7 @@ class DescribedFeed:
 
 
 @dataclass(slots=True, kw_only=True)
-class Entry:
+class ParsedEntry:
     base: str
     """What relative addresses in the summary and the content start from."""
     id: str = ""
@@ -70,35 +95,9 @@ class Entry:
 @dataclass(slots=True, kw_only=True)
 class ParsedFeed:
     facts: FeedFacts
-    entries: list[Entry]
+    entries: list[ParsedEntry]
     dates: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-
-
-_WINDOW = 32_768
-_FIRST_TELLING_TAG = re.compile(
-    rb"<!--.*?(?:-->|\Z)"
-    # Some output filters wrap whatever a site sends in an empty page.
-    rb"|<html[^<>]*>\s*<body>\s*(?=<(?:rss|feed)\s)"
-    rb"|<(?:[\w.-]+:)?(html|head|body|meta|title|script|rss|feed|rdf|urlset|channel)[\s>/]",
-    re.IGNORECASE | re.DOTALL,
-)
-# The roots of feeds, each with what else the document must hold.
-_MARKS = {
-    b"rss": b"",
-    b"feed": b"",
-    # Microsoft's Channel Definition Format, which is better refused as a feed than read as a page.
-    b"channel": b"",
-    b"rdf": b"channel",
-    b"urlset": b"sitemap-news",
-}
-_JSON_OBJECT = re.compile(rb"[\xef\xbb\xbf\xfe\xff\s]*\{")
-_JSON_FEED_VERSION = re.compile(rb'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jsonfeed\.org\\?/version')
-
-_MERE_START = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^<>]*+>?\s*+)*+(?:<(?:r[sd]?s?|rdf:?\w*+|fe?e?d?)?)?", re.IGNORECASE
-)
-_FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.IGNORECASE)
 
 
 def is_mere_start(content: bytes) -> bool:

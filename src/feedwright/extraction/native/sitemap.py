@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from feedwright.extraction.native.parsed import Entry, FeedFacts, FeedFormatError, ParsedFeed
+from feedwright.extraction.native.parsed import FeedFacts, FeedFormatError, ParsedEntry, ParsedFeed
 from feedwright.extraction.native.values import address, spelled_link, untyped_text
 from feedwright.extraction.native.xmltree import Element, Fields
 
@@ -23,9 +23,9 @@ def read_sitemap(root: Element, url: str) -> ParsedFeed:
     return ParsedFeed(facts=facts, entries=[_entry(page, news) for page, news in stories])
 
 
-def _entry(page: Fields, news: Fields) -> Entry:
+def _entry(page: Fields, news: Fields) -> ParsedEntry:
     images = (address(page.base, image.text("loc")) for image in page.within("image:image"))
-    return Entry(
+    return ParsedEntry(
         base=page.base,
         title=untyped_text(news.text("title")),
         link=spelled_link(page.base, page.text("loc")),

@@ -1,4 +1,4 @@
-"""Values as publishers really write them. A feed's dates are read together, so an unclear one follows the rest."""
+"""The texts, links, numbers and dates of feeds, as publishers really write them."""
 
 from __future__ import annotations
 
@@ -22,6 +22,13 @@ _NAME_AFTER_ADDRESS = re.compile(r"\S+@\S+ \((.+)\)")
 _NAME_BEFORE_ADDRESS = re.compile(r"(.+) [<(](?:mailto:)?[^\s@]+@\S+[>)]")
 _LONGEST_NAME = 300
 _LONGEST_NUMBER = 15
+
+# A page's future dates are misreadings, but a feed that states one means it: feeds of events do.
+_FURTHEST_AHEAD = timedelta(days=10 * 365)
+# RFC 822 is English in a feed of any language. Read as Finnish, its "Mar" would be November.
+_is_rfc_822 = re.compile(
+    r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), )?\d\d? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) \d"
+).match
 
 
 def squeezed(text: str) -> str:
@@ -81,15 +88,9 @@ def _character(reference: re.Match[str]) -> str:
     return html5.get(reference[1], reference[0]) if reference[1] else unescape(reference[0])
 
 
-# A page's future dates are misreadings, but a feed that states one means it: feeds of events do.
-_FURTHEST_AHEAD = timedelta(days=10 * 365)
-# RFC 822 is English in a feed of any language. Read as Finnish, its "Mar" would be November.
-_is_rfc_822 = re.compile(
-    r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), )?\d\d? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) \d"
-).match
-
-
 class FeedDates:
+    """A feed's dates are read together, so that an unclear one follows the rest."""
+
     def __init__(self, options: ReadOptions, language: str | None) -> None:
         self._reader = DateReader(now=options.now, zone=options.zone, language=language)
         self._english = DateReader(now=options.now, zone=options.zone, language="en")

@@ -17,7 +17,7 @@ from feedwright.model.source import SourceEntry, clean_tags
 from feedwright.watch.lists.fields import OnBadAddress, entry_at
 
 # Headings without their spaces and punctuation, the likeliest first.
-_ADDRESS_HEADING = (
+_ADDRESS_HEADINGS = (
     "(?:rss|atom|xml|feed){1,2}(?:url|uri|link|address)",
     "rssfeed|atomfeed|feed",
     "rss|atom",
@@ -34,25 +34,8 @@ _ADDRESS_HEADING = (
     "domain",
     "source",
 )
-_NAME = ("name", "title", "feedname", "feedtitle", "sourcename", "sitename", "source", "feed")
-_TAGS = ("tags", "tag", "folder", "category", "categories", "group")
-
-
-def address_columns(header: Sequence[str]) -> list[int]:
-    return _columns(header, _ADDRESS_HEADING)
-
-
-def name_columns(header: Sequence[str]) -> list[int]:
-    return _columns(header, _NAME)
-
-
-def tag_columns(header: Sequence[str]) -> list[int]:
-    return _columns(header, _TAGS)
-
-
-def _columns(header: Sequence[str], patterns: Iterable[str]) -> list[int]:
-    headings = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
-    return [n for pattern in patterns for n, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
+_NAME_HEADINGS = ("name", "title", "feedname", "feedtitle", "sourcename", "sitename", "source", "feed")
+_TAG_HEADINGS = ("tags", "tag", "folder", "category", "categories", "group")
 
 
 _DELIMITERS = "\t;,"
@@ -132,10 +115,10 @@ def _table(rows: list[_Row], delimiter: str, name: str, on_bad: OnBadAddress) ->
     if not header and not _is_headless_table(body, delimiter):
         return None
 
-    headed = [n for n in address_columns(header) if n in with_addresses]
+    headed = [n for n in _columns(header, _ADDRESS_HEADINGS) if n in with_addresses]
     column, *others = headed or [_unheaded_column(with_addresses, body, name)]
-    name_column = next((n for n in name_columns(header) if n != column), None)
-    tag_column = next(iter(tag_columns(header)), None)
+    name_column = next((n for n in _columns(header, _NAME_HEADINGS) if n != column), None)
+    tag_column = next(iter(_columns(header, _TAG_HEADINGS)), None)
     entries = []
     for line, cells in body:
         place, by_column = f"{name}, line {line}", dict[int | None, str](enumerate(cells))
@@ -152,8 +135,15 @@ def _table(rows: list[_Row], delimiter: str, name: str, on_bad: OnBadAddress) ->
     return entries
 
 
+def _columns(header: Sequence[str], patterns: Iterable[str]) -> list[int]:
+    headings = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
+    return [n for pattern in patterns for n, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
+
+
 def _heads(row: _Row, with_addresses: set[int]) -> bool:
-    return sum(map(bool, row.cells)) > 1 and not with_addresses.isdisjoint(address_columns(row.cells))
+    return sum(map(bool, row.cells)) > 1 and not with_addresses.isdisjoint(
+        _columns(row.cells, _ADDRESS_HEADINGS)
+    )
 
 
 def _is_headless_table(body: list[_Row], delimiter: str) -> bool:
