@@ -6,7 +6,7 @@ import trustme
 from lxml import etree
 from yarl import URL
 
-from feedwright import Settings
+from feedwright import FeedService, Settings
 from feedwright.api.feedsearch import output_opml, search, search_async, search_with_info
 from tests.support.feed_sites import SITES, TODAY, a, declare, install, page, rss
 from tests.support.origin import Origin, Reply
@@ -177,3 +177,25 @@ def test_root_error_and_stats(origin):
     )
     result = search_with_info(origin.url(), include_stats=True, **UNPACED)
     assert (result.root_error, result.stats["status_codes"]) == (None, {200: 2, 404: 3})
+
+
+@pytest.mark.parametrize(
+    "path", ["/feed?url=http%3A%2F%2Fa.example%2F", "/news.html", "/logo.png", "/sitemap.xml"]
+)
+@pytest.mark.parametrize("content_type", ["application/rss+xml", "text/html", None])
+def test_an_address_that_answers_with_a_feed_is_that_feed(origin, path, content_type):
+    install(origin, {path: rss("Here", content_type=content_type)})
+    assert titles(origin.url(path)) == ["Here"]
+
+
+def test_a_feed_that_shows_browsers_a_page_is_read_as_the_feed(origin):
+    feed = Reply(rss("Here").body.replace("{origin}", origin.url("")), content_type="application/rss+xml")
+    origin.handle("/a", lambda request: feed if "rss+xml" in request.headers["Accept"] else page())
+    assert titles(origin.url("/a")) == ["Here"]
+    assert FeedService().get_feed(origin.url("/a"))["provenance"]["strategy"] == "native_feed"
+
+
+@pytest.mark.parametrize("path", ["/sitemap.php?as=1", "/opensearch/latest", "/export.js"])
+def test_a_link_called_rss_is_tried_whatever_its_address(origin, path):
+    install(origin, {"/": page(a(path, "RSS")), path: rss("Here")})
+    assert titles(origin.url()) == ["Here"]

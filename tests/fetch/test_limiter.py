@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from feedwright.fetch.limiter import HostLimiter, LocalPacer, Pace, by_turns
+from feedwright.fetch.limiter import HostLimiter, HostPace, LocalPacer, by_turns
 
 
 async def hold(limiter, host, started, end):
@@ -53,7 +53,7 @@ async def test_the_hosts_of_a_sorted_list_take_turns(per_host):
 
 
 async def test_a_pause_leaves_a_host_all_its_slots():
-    pacer, pace = LocalPacer(), Pace(concurrency=2, delay=None, max_wait=5)
+    pacer, pace = LocalPacer(), HostPace(concurrency=2, delay=None, max_wait=5)
     await pacer.pause("a", 0.01)
     async with asyncio.timeout(5), pacer.turn("a", pace), pacer.turn("a", pace):
         assert len(pacer) == 1

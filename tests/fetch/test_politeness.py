@@ -4,7 +4,7 @@ import time
 import pytest
 
 from feedwright import Settings
-from feedwright.fetch.limiter import LocalPacer, Pace
+from feedwright.fetch.limiter import HostPace, LocalPacer
 from feedwright.fetch.options import FetchOptions
 from feedwright.fetch.robots import Robots, RobotsCache
 from feedwright.model import fetch_errors
@@ -159,7 +159,7 @@ async def test_the_pacer_forgets_hosts_and_survives_cancelling():
     pacer = LocalPacer()
 
     async def visit(host, delay=0, seconds=0):
-        async with pacer.turn(host, Pace(1, delay, 30)):
+        async with pacer.turn(host, HostPace(1, delay, 30)):
             await asyncio.sleep(seconds)
 
     stuck = [asyncio.create_task(visit("a", seconds=60)) for _ in range(3)]

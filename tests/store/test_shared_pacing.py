@@ -7,7 +7,7 @@ from time import monotonic
 import pytest
 from sqlalchemy import select, text
 
-from feedwright.fetch.limiter import Pace
+from feedwright.fetch.limiter import HostPace
 from feedwright.model.fetch_errors import HostBusyError
 from feedwright.model.source import SourceEntry
 from feedwright.settings import Settings
@@ -17,7 +17,7 @@ from feedwright.watch.sources import add_source
 from tests.support.postgres import new_database
 
 HOST = "harbour.example"
-ALONE = Pace(concurrency=1, delay=0, max_wait=0.3)
+ALONE = HostPace(concurrency=1, delay=0, max_wait=0.3)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ async def test_the_cap_on_a_host_holds_across_processes(pacers, cap, most):
     inside, counts, full = set(), [], asyncio.Event()
 
     async def request(number):
-        async with pacers[number % 2].turn(HOST, Pace(cap, 0, 30)):
+        async with pacers[number % 2].turn(HOST, HostPace(cap, 0, 30)):
             inside.add(number)
             counts.append(len(inside))
             if len(inside) == most:
@@ -58,15 +58,15 @@ async def test_the_cap_on_a_host_holds_across_processes(pacers, cap, most):
 
 
 async def test_a_delay_parts_visits_but_not_the_requests_of_one(pacers):
-    await visit(pacers[0], Pace(2, 60, 30))
-    await visit(pacers[1], Pace(2, None, 30))
+    await visit(pacers[0], HostPace(2, 60, 30))
+    await visit(pacers[1], HostPace(2, None, 30))
     with pytest.raises(HostBusyError, match=r"another (60|5\d) seconds"):
-        await visit(pacers[1], Pace(2, 60, 30))
+        await visit(pacers[1], HostPace(2, 60, 30))
 
 
 async def test_visits_that_race_each_get_their_own_gap(pacers):
     began = monotonic()
-    starts = await asyncio.gather(*(visit(pacer, Pace(4, 0.1, 30)) for pacer in pacers * 3))
+    starts = await asyncio.gather(*(visit(pacer, HostPace(4, 0.1, 30)) for pacer in pacers * 3))
     assert all(start - began >= 0.1 * number for number, start in enumerate(sorted(starts)))
 
 
@@ -96,7 +96,7 @@ async def test_a_cancelled_request_leaves_no_turn_behind(pacers):
             await asyncio.sleep(0.0002)
         request.cancel()
         await asyncio.wait([request])
-        assert await visit(pacers[1], Pace(1, 0, 10))
+        assert await visit(pacers[1], HostPace(1, 0, 10))
 
 
 async def test_a_lost_connection_frees_its_turns_and_is_made_again(pacers, store):
@@ -104,7 +104,7 @@ async def test_a_lost_connection_frees_its_turns_and_is_made_again(pacers, store
     holders += " WHERE locktype = 'advisory' AND datname = current_database()"
     async with pacers[0].turn(HOST, ALONE):
         assert await store.read(lambda connection: connection.scalars(text(holders)).all()) == [True]
-        await visit(pacers[1], Pace(1, 0, 10))
+        await visit(pacers[1], HostPace(1, 0, 10))
         await visit(pacers[0], host="other.example")
 
 

@@ -8,14 +8,18 @@ from datetime import UTC, datetime
 from feedwright.model.delivery import ItemMessage
 from feedwright.model.errors import InputError
 from feedwright.store import Connection, outbox
-from feedwright.store.outbox import Entry
+from feedwright.store.outbox import QueuedMessage
+
+_SHOWN = ("id", "status", "channel", "destination", "title", "created_at", "due_at", "attempts", "retry_at")
 
 
 class UnknownMessageError(InputError):
     code = "no_such_message"
 
 
-def choose_entries(connection: Connection, ids: Sequence[int], channel: str | None = None) -> list[Entry]:
+def choose_entries(
+    connection: Connection, ids: Sequence[int], channel: str | None = None
+) -> list[QueuedMessage]:
     """The pending and parked messages with these ids, or all if none is given."""
     entries = outbox.list_entries(connection, channel=channel)
     if missing := set(ids) - {entry.id for entry in entries}:
@@ -24,20 +28,9 @@ def choose_entries(connection: Connection, ids: Sequence[int], channel: str | No
     return [entry for entry in entries if entry.id in wanted] if wanted else entries
 
 
-def describe_entry(entry: Entry) -> dict[str, object]:
+def describe_entry(entry: QueuedMessage) -> dict[str, object]:
     message = entry.message
-    fields = (
-        "id",
-        "status",
-        "channel",
-        "destination",
-        "title",
-        "created_at",
-        "due_at",
-        "attempts",
-        "retry_at",
-    )
-    return {name: getattr(entry, name) for name in fields} | {
+    return {name: getattr(entry, name) for name in _SHOWN} | {
         "link": message.item["link"] if isinstance(message, ItemMessage) else message.link,
         "error": entry.error,
     }

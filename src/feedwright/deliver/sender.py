@@ -19,7 +19,7 @@ from feedwright.deliver.schedule import retry_wait
 from feedwright.model.delivery import Channel, DeliveryResult, Digest, ItemMessage, Message
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, outbox
-from feedwright.store.outbox import Entry, Scope
+from feedwright.store.outbox import QueuedMessage, Scope
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ _SUSPECT_AFTER = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class SendReport:
     state: Literal["empty", "busy", "waiting", "failed"]
     """`busy`: another process is sending to this destination. `waiting`: it is too soon to go on."""
     wait: float = 0
@@ -44,7 +44,7 @@ class _Parcel(NamedTuple):
     """What one attempt sends."""
 
     message: Message
-    entries: list[Entry]
+    entries: list[QueuedMessage]
 
     @property
     def ids(self) -> list[int]:
@@ -71,14 +71,14 @@ class Sender:
         self._stopping = stopping or asyncio.Event()
         self._sent = self._parked = 0
 
-    async def deliver(self, *, eager: bool = False) -> Progress:
+    async def deliver(self, *, eager: bool = False) -> SendReport:
         """Send what is due until none is left or an attempt fails. `eager` skips backoff, not Retry-After."""
         self._sent = self._parked = 0
         async with self._store.exclusively(f"{self._route.destination} {self._scope}") as confirm_lock:
             if confirm_lock is None:
-                return Progress("busy")
+                return SendReport("busy")
             state, wait = await self._drain(confirm_lock, eager)
-        return Progress(state, wait, self._sent, self._parked)
+        return SendReport(state, wait, self._sent, self._parked)
 
     async def _drain(
         self, confirm_lock: Callable[[], Awaitable[None]], eager: bool
@@ -135,13 +135,13 @@ class Sender:
         messages = tuple(entry.message for entry in entries if isinstance(entry.message, ItemMessage))
         return _Parcel(Digest(messages), entries) if entries else None
 
-    async def _due(self, limit: int, batch: str | None = None) -> list[Entry]:
+    async def _due(self, limit: int, batch: str | None = None) -> list[QueuedMessage]:
         now = self._clock()
         return await self._store.read(
             outbox.due_entries, self._route, now, limit, scope=self._scope, batch=batch
         )
 
-    def _pack(self, connection: Connection, entries: list[Entry]) -> None:
+    def _pack(self, connection: Connection, entries: list[QueuedMessage]) -> None:
         """Fix which items travel together before any attempt, so that a retry has the same key."""
         loose = [entry for entry in entries if entry.batch is None]
         ids = {entry.message.idempotency_key: entry.id for entry in loose}

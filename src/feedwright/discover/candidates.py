@@ -1,4 +1,4 @@
-"""Addresses worth trying, and what an address alone tells: whose it is, and whether it looks like a feed's."""
+"""A candidate is an address worth trying, with where it was seen and how surely it is a feed."""
 
 from __future__ import annotations
 
@@ -6,130 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
-from urllib.parse import unquote, urlsplit
 
-from feedwright.model.addresses import host_of
-from feedwright.model.links import clean_link, resolve_link
-from feedwright.page import Page
-
-_SHARED_SECOND_LEVELS = frozenset(
-    {"ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"}
-)
-_FEED_SCHEME = re.compile(r"\s*(?:feed|rss|itpc|pcast|podcast):(?://)?(?=(https?:)?)", re.IGNORECASE)
-_EMBEDDED_ADDRESS = re.compile(r"[/=](?:feed/)?(https?://[^&]+)")
-_READERS = re.compile(
-    r"(?:^|\.)(?:feedly\.com|inoreader\.com|newsblur\.com|netvibes\.com|theoldreader\.com|feedbin\.com"
-    r"|subtome\.com|add\.my\.yahoo\.com|fusion\.google\.com|bloglines\.com)$"
-)
-_FEED_HOST = re.compile(r"(?:rss|feeds?|feedproxy|atom)\d?\.|feedpress\.me$|feeds?\w*\.feedburner\.com$")
-_FEED_PATH = re.compile(
-    r"""
-    \.(?:rss|atom|rdf)$
-    | /(?:rss|atom|rdf|feeds?|syndication)[\d.]*(?:\.(?:xml|json|php|aspx?|ashx|cms|cfm|jsp|do))?/?$
-    | /(?:rss|atom|feeds?)\d?/(?!.{0,200}\.html?$)(?!(?:[^/-]{0,40}-){3})
-    | (?:rss|(?<![a-z])atom|feeds?(?!back)|/index|/podcast)[^/]{0,60}\.xml$
-    | (?<![a-z])(?:json)?feed\.json$
-    """,
-    re.VERBOSE,
-)
-_FEED_QUERY = re.compile(
-    r"(?:^|&)(?:(?:feed|rss|atom)(?:_?id)?(?:[=&]|$)|(?!utm_)\w+=(?:rss|atom|feed)[\d._]*(?:&|$))"
-)
-_FEED_WORD = re.compile(r"(?<![a-z])(?:rss|(?:news|web)?feeds?(?![a-z])|syndication)|rss(?![a-z])")
-_NO_FEED = re.compile(
-    r"\.(?:png|gif|jpe?g|svg|webp|ico|css|js|pdf|zip|mp[34]|m4a|xslt?|docx?|xlsx?)$"
-    r"|sitemap(?![^/]{0,20}(?:rss|atom))|opensearch|wlwmanifest|oembed"
-)
-# Their "feed" addresses are timelines and share buttons.
-_NO_FEED_HOST = re.compile(r"(?:^|\.)(?:facebook|linkedin|twitter|x|instagram)\.com$|^(?:feed)?validator\.")
-_DATA_WORD = re.compile(r"(?<![a-z])(?:atom|xml|rdf|json(?:feed)?)(?![a-z])")
-_MOST_WORDS_IN_A_NAME = 3
-_LONGEST_ADDRESS = 2000
-
-
-def site_of(url: str) -> str:
-    """The domain that a site's hosts share: `example.co.uk` for `rss.example.co.uk`."""
-    labels = host_of(url).split(".")
-    if len(labels) < 3 or labels[-1].isdigit():
-        return ".".join(labels)
-    is_shared = len(labels[-1]) == 2 and labels[-2] in _SHARED_SECOND_LEVELS
-    return ".".join(labels[-3 if is_shared else -2 :])
-
-
-def same_site(one: str, other: str) -> bool:
-    return site_of(one) == site_of(other)
-
-
-def home_of(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}/"
-
-
-def is_home(url: str) -> bool:
-    """The front page, also where that is `/en/` or `/index.html`."""
-    parts = urlsplit(clean_link(url))
-    front = r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|default|home)(?:\.\w+)?)?/?"
-    return not parts.query and bool(re.fullmatch(front, parts.path.lower()))
-
-
-def comparable(url: str) -> str:
-    """The same for two spellings of one story's or page's address."""
-    bare = unquote(clean_link(url)).partition("://")[2].removeprefix("www.")
-    return bare.partition("#")[0].rstrip("/")
-
-
-def usable_link(base: str, href: str) -> str | None:
-    """`href` made absolute, if it is an address that could be asked for."""
-    url = resolve_link(base, href) if len(href) <= _LONGEST_ADDRESS else None
-    try:
-        return url if url and urlsplit(url).hostname else None
-    except ValueError:
-        return None
-
-
-def link_target(page: Page, href: str) -> str | None:
-    """Where a link leads, seen through `feed://` and through a reader's "subscribe" button."""
-    if named := _FEED_SCHEME.match(href):
-        href = href[named.end() :] if named[1] else f"//{href[named.end() :]}"
-    url = usable_link(page.base_url, href)
-    if url and _READERS.search(urlsplit(url).netloc) and (inner := _EMBEDDED_ADDRESS.search(unquote(url))):
-        url = usable_link(url, inner[1])
-    return url and url.partition("#")[0]
-
-
-def cannot_be_feed(url: str) -> bool:
-    parts = urlsplit(url.lower())
-    return bool(_NO_FEED.search(parts.path) or _NO_FEED_HOST.search(parts.netloc))
-
-
-def is_feed_address(url: str) -> bool:
-    parts = urlsplit(url.lower())
-    if _FEED_HOST.match(parts.netloc) and parts.path != "/":
-        return True
-    return bool(_FEED_PATH.search(parts.path) or _FEED_QUERY.search(parts.query))
-
-
-def mentions_feeds(url: str) -> bool:
-    """True of `/help/rss-feeds.html`, but not of a story at `/how-to-feed-a-city`."""
-    return bool(_FEED_HOST.match(urlsplit(url).netloc)) or any(map(_FEED_WORD.search, _short_names(url)))
-
-
-def mentions_data(url: str) -> bool:
-    """True of `/xml/7`, `/export?format=json` and any `.xml` or `.json` file."""
-    return is_data_file(url) or any(map(_DATA_WORD.search, _short_names(url)))
-
-
-def is_data_file(url: str) -> bool:
-    return urlsplit(url).path.endswith((".xml", ".json"))
-
-
-def _short_names(url: str) -> list[str]:
-    parts = urlsplit(clean_link(url).lower())
-    names = re.split(r"[/&]", f"{parts.path}/{parts.query}")
-    return [name for name in names if name.count("-") < _MOST_WORDS_IN_A_NAME]
-
-
-Source = Literal[
+FoundBy = Literal[
     "direct",
     "autodiscovery",
     "link-header",
@@ -148,7 +26,7 @@ KNOWN = 0.8
 LIKELY = 0.7
 """Both its address and its label speak of a feed."""
 PLAUSIBLE = 0.5
-"""The least at which a lead is listed without having been fetched."""
+"""The least at which a candidate is listed without having been fetched."""
 DOUBTFUL = 0.3
 """More likely a page that names feeds, or nothing at all, than a feed."""
 
@@ -160,9 +38,9 @@ _FEED_TYPES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Lead:
+class Candidate:
     url: str
-    source: Source
+    source: FoundBy
     confidence: float
     title: str = ""
     media_type: str = ""
@@ -177,6 +55,10 @@ def feedtype_of(hint: str) -> str:
     return next((name for name, mark in _FEED_TYPES.items() if mark.search(hint.lower())), "undefined")
 
 
-def strongest_first(leads: Iterable[Lead]) -> list[Lead]:
+def strongest_first(candidates: Iterable[Candidate]) -> list[Candidate]:
     """Equals stay in page order."""
-    return sorted(leads, key=lambda lead: -lead.confidence)
+    return sorted(candidates, key=lambda candidate: -candidate.confidence)
+
+
+def pages_to_read(urls: Iterable[str]) -> list[Candidate]:
+    return [Candidate(url, "link-heuristic", DOUBTFUL) for url in urls]

@@ -25,7 +25,7 @@ _REASONS: dict[SubstituteKind, str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class SourceChoice:
     url: str
     kind: Literal["feed"] | SubstituteKind
     reason: str
@@ -34,7 +34,7 @@ class Choice:
     """What the address gives now. None if no stories were found anywhere."""
 
 
-async def choose_source(fetcher: Fetcher, request: FeedRequest) -> Choice:
+async def choose_source(fetcher: Fetcher, request: FeedRequest) -> SourceChoice:
     """The site's own feed if it covers the page, else the page, else what else holds the site's news.
 
     Raises the page's error if it cannot be fetched.
@@ -43,12 +43,12 @@ async def choose_source(fetcher: Fetcher, request: FeedRequest) -> Choice:
     if scan.error:
         raise scan.error
     choice = _choose(scan)
-    return Choice(_with_login(choice.url, request.address), choice.kind, choice.reason, choice.feed)
+    return SourceChoice(_with_login(choice.url, request.address), choice.kind, choice.reason, choice.feed)
 
 
-def _choose(scan: Scan) -> Choice:
+def _choose(scan: Scan) -> SourceChoice:
     if scan.feeds and scan.feeds[0].is_asked_for:
-        return Choice(scan.url, "feed", "The address is a feed.", scan.feeds[0].feed)
+        return SourceChoice(scan.url, "feed", "The address is a feed.", scan.feeds[0].feed)
     feeds = [found for found in scan.feeds if is_own(found, scan.site.url) and not is_comments(found)]
     page = next((substitute for substitute in scan.substitutes if substitute.kind == "page"), None)
     if page:
@@ -56,17 +56,17 @@ def _choose(scan: Scan) -> Choice:
             if covers(found, page.feed, page.url):
                 return _feed(found, "The site's own feed covers the page.")
         if is_convincing(page):
-            return Choice(scan.url, "page", _REASONS["page"], page.feed)
+            return SourceChoice(scan.url, "page", _REASONS["page"], page.feed)
     if feeds and not (is_dead(feeds[0]) and scan.substitutes):
         return _feed(feeds[0], "The page shows no list of news, so the site's own feed is read.")
     if scan.substitutes:
         kind, url, feed = scan.substitutes[0]
-        return Choice(url, kind, _REASONS[kind], feed)
-    return Choice(scan.url, "page", "Neither a feed nor a list of stories was found.", None)
+        return SourceChoice(url, kind, _REASONS[kind], feed)
+    return SourceChoice(scan.url, "page", "Neither a feed nor a list of stories was found.", None)
 
 
-def _feed(found: FoundFeed, reason: str) -> Choice:
-    return Choice(found.url, "feed", reason, found.feed)
+def _feed(found: FoundFeed, reason: str) -> SourceChoice:
+    return SourceChoice(found.url, "feed", reason, found.feed)
 
 
 def _with_login(url: str, typed: str) -> str:

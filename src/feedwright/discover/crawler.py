@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from feedwright.discover import platforms
-from feedwright.discover.candidates import DECLARED, Lead, home_of, is_home
-from feedwright.discover.frontier import Frontier, ReadPage, page_leads
+from feedwright.discover.addresses import home_of, is_home
+from feedwright.discover.candidates import DECLARED, Candidate, pages_to_read
+from feedwright.discover.frontier import Frontier, ReadPage
 from feedwright.discover.ranking import (
     FoundFeed,
     distinct,
@@ -17,7 +18,7 @@ from feedwright.discover.ranking import (
     is_dead,
     is_own,
     ranked,
-    ranked_leads,
+    ranked_candidates,
 )
 from feedwright.discover.scan import Scan, ScanOptions, Site, Visitor, When
 from feedwright.discover.sitemaps import search_sitemaps
@@ -43,34 +44,7 @@ _SIGNATURES = {
 }
 
 
-def describe_site(url: str, pages: list[ReadPage]) -> Site:
-    """The last of `pages`, which is the home page if that was read, speaks first."""
-    surveys = [page.survey for page in reversed(pages)]
-    return Site(
-        name=next((survey.site_name for survey in surveys if survey.site_name), ""),
-        url=home_of(url).rstrip("/"),
-        favicon=next((icon for survey in surveys for icon in survey.icons), None),
-    )
-
-
-async def load_favicon(site: Site, visitor: Visitor) -> None:
-    for url in dict.fromkeys(filter(None, (site.favicon, f"{site.url}/favicon.ico"))):
-        answer = await visitor.get(url, retry=False)
-        if isinstance(answer, Response) and (kind := _image_kind(answer.body)):
-            site.favicon = url
-            if len(answer.body) <= _LARGEST_ICON:
-                site.favicon_data_uri = f"data:image/{kind};base64,{b64encode(answer.body).decode()}"
-            return
-
-
-def _image_kind(content: bytes) -> str | None:
-    start = content[:1024].lower()
-    if b"<svg" in start and b"html" not in start.partition(b"<svg")[0]:
-        return "svg+xml"
-    return next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), None)
-
-
-_MOST_SCRIPT_LEADS = 8
+_MOST_SCRIPT_CANDIDATES = 8
 _MOST_NEWS_PAGES = 3
 _FIRST_PAGE, _SECOND_PAGE = 1, 2
 
@@ -126,14 +100,14 @@ class _Crawl:
             elif self._response:
                 scan.warnings.append(f"Time ran out after {seconds:g} seconds, so there may be more feeds.")
         await self._read_substitutes()
-        survey = self._page.survey if self._page else None
-        scan.feeds = ranked(distinct(frontier.feeds), frontier.site_url, survey)
-        scan.unverified = ranked_leads(frontier.unverified, frontier.site_url)
+        clues = self._page.clues if self._page else None
+        scan.feeds = ranked(distinct(frontier.feeds), frontier.site_url, clues)
+        scan.unverified = ranked_candidates(frontier.unverified, frontier.site_url)
         if scan.error and scan.feeds:
             scan.warnings.append(scan.error.message)
             scan.error = None
         if not scan.site.url:
-            scan.site = describe_site(frontier.site_url, self._surveyed())
+            scan.site = _describe_site(frontier.site_url, self._main_pages())
         return scan
 
     async def _search(self) -> None:
@@ -143,7 +117,7 @@ class _Crawl:
             await self._search_behind(answer)
             return
         self._response, self._frontier.site_url = answer, answer.url
-        self._page = await self._frontier.take(Lead(self._scan.url, "direct", DECLARED), answer)
+        self._page = await self._frontier.take(Candidate(self._scan.url, "direct", DECLARED), answer)
         if self._page:
             await self._frontier.explore(self._page, _FIRST_PAGE)
             await self._try_platforms(self._page)
@@ -153,11 +127,11 @@ class _Crawl:
             await self._search_site()
         await self._read_substitutes()
         if self._is_due(self._options.substitutes):
-            api = next(filter(None, (page.survey.wordpress_api for page in self._surveyed())), None)
+            api = next(filter(None, (page.clues.wordpress_api for page in self._main_pages())), None)
             await self._substitutes.ask_site(answer.url, api, self._visitor)
         if self._options.favicon_data and self._frontier.feeds:
-            self._scan.site = describe_site(answer.url, self._surveyed())
-            await load_favicon(self._scan.site, self._visitor)
+            self._scan.site = _describe_site(answer.url, self._main_pages())
+            await _load_favicon(self._scan.site, self._visitor)
 
     async def _open(self) -> Response | FeedwrightError:
         """A bare host is tried over https, and over http only if nothing listens there."""
@@ -177,7 +151,7 @@ class _Crawl:
         url, status = self._scan.url, error.status if isinstance(error, FetchError) else None
         if status is None and error.code != "robots":
             return
-        await self._frontier.follow(platforms.address_leads(url), _SECOND_PAGE, read=False)
+        await self._frontier.follow(platforms.address_candidates(url), _SECOND_PAGE, read=False)
         is_open_to_guesses = status == 403 or (status == 404 and is_home(url))
         if is_open_to_guesses and not platforms.is_shared_host(url):
             await self._guess()
@@ -186,15 +160,15 @@ class _Crawl:
         frontier, options = self._frontier, self._options
         await self._read_home()
         if self._lacks_feed():
-            scripted = [lead for page in self._surveyed() for lead in page.survey.script_leads]
-            await frontier.follow(scripted[:_MOST_SCRIPT_LEADS], _SECOND_PAGE, read=False)
-        for lead in page_leads(self._news_pages()):
+            scripted = [candidate for page in self._main_pages() for candidate in page.clues.in_scripts]
+            await frontier.follow(scripted[:_MOST_SCRIPT_CANDIDATES], _SECOND_PAGE, read=False)
+        for candidate in pages_to_read(self._news_pages()):
             if (
                 all(map(is_dead, self._usable_feeds()))
                 and not frontier.unverified
                 and frontier.may_read(_SECOND_PAGE)
             ):
-                await frontier.follow([lead], _SECOND_PAGE)
+                await frontier.follow([candidate], _SECOND_PAGE)
         for page in list(frontier.pages.values()):
             if self._lacks_feed():
                 await self._try_platforms(page)
@@ -206,31 +180,31 @@ class _Crawl:
         home = home_of(self._frontier.site_url)
         if not self._options.home_page or home in (self._frontier.site_url, self._scan.url):
             return
-        await self._frontier.follow(page_leads([home]), _FIRST_PAGE)
+        await self._frontier.follow(pages_to_read([home]), _FIRST_PAGE)
         self._home = self._frontier.pages.get(home)
 
     async def _try_platforms(self, page: ReadPage) -> None:
         """An address tells for sure. Software is asked one path at a time, until one of them is a feed."""
         frontier = self._frontier
-        await frontier.follow(platforms.address_leads(page.survey.url), _SECOND_PAGE, read=False)
-        section = None if is_home(page.survey.url) else page.survey.url.partition("?")[0].rstrip("/")
-        for lead in page.survey.platform_leads:
+        await frontier.follow(platforms.address_candidates(page.clues.url), _SECOND_PAGE, read=False)
+        section = None if is_home(page.clues.url) else page.clues.url.partition("?")[0].rstrip("/")
+        for candidate in page.clues.by_platform:
             # Themes often declare the whole site's feed on a section that has one of its own.
-            if self._lacks_feed() or (section and lead.url.startswith(section)):
-                await frontier.follow([lead], _SECOND_PAGE, read=False)
+            if self._lacks_feed() or (section and candidate.url.startswith(section)):
+                await frontier.follow([candidate], _SECOND_PAGE, read=False)
 
     async def _guess(self) -> None:
         url, when = self._frontier.site_url, self._options.guess
-        await self._frontier.follow(platforms.guessed_leads(url, self._options.paths), _SECOND_PAGE)
-        common = platforms.guessed_leads(url, platforms.COMMON_PATHS)
+        await self._frontier.follow(platforms.guessed_candidates(url, self._options.paths), _SECOND_PAGE)
+        common = platforms.guessed_candidates(url, platforms.COMMON_PATHS)
         rounds = (
-            (when, (platforms.section_leads(url) if self._page else []) + common),
-            (when, platforms.guessed_leads(url, platforms.FURTHER_PATHS)),
-            (When.IF_NOTHING_FOUND, platforms.guessed_leads(url, platforms.RARE_PATHS)),
+            (when, (platforms.section_candidates(url) if self._page else []) + common),
+            (when, platforms.guessed_candidates(url, platforms.FURTHER_PATHS)),
+            (When.IF_NOTHING_FOUND, platforms.guessed_candidates(url, platforms.RARE_PATHS)),
         )
-        for due, leads in rounds:
+        for due, candidates in rounds:
             if when is not When.NEVER and self._is_due(due):
-                await self._frontier.follow(leads, _SECOND_PAGE)
+                await self._frontier.follow(candidates, _SECOND_PAGE)
 
     async def _read_substitutes(self) -> None:
         if self._response and self._is_due(self._options.substitutes):
@@ -238,10 +212,10 @@ class _Crawl:
             await self._substitutes.read_pages(self._response, [page.response for page in pages if page])
 
     def _news_pages(self) -> list[str]:
-        urls = (clean_link(url) for page in self._surveyed() for url in page.survey.news_pages)
+        urls = (clean_link(url) for page in self._main_pages() for url in page.clues.news_pages)
         return list(dict.fromkeys(urls))[:_MOST_NEWS_PAGES]
 
-    def _surveyed(self) -> list[ReadPage]:
+    def _main_pages(self) -> list[ReadPage]:
         return [page for page in (self._page, self._home) if page]
 
     def _is_due(self, when: When) -> bool:
@@ -254,3 +228,30 @@ class _Crawl:
         """A feed that is empty, of comments or from a blogroll is no reason to stop looking."""
         own = (found for found in self._frontier.feeds if is_own(found, self._frontier.site_url))
         return [found for found in own if found.feed["items"] and not is_comments(found)]
+
+
+def _describe_site(url: str, pages: list[ReadPage]) -> Site:
+    """The last of `pages`, which is the home page if that was read, speaks first."""
+    all_clues = [page.clues for page in reversed(pages)]
+    return Site(
+        name=next((clues.site_name for clues in all_clues if clues.site_name), ""),
+        url=home_of(url).rstrip("/"),
+        favicon=next((icon for clues in all_clues for icon in clues.icons), None),
+    )
+
+
+async def _load_favicon(site: Site, visitor: Visitor) -> None:
+    for url in dict.fromkeys(filter(None, (site.favicon, f"{site.url}/favicon.ico"))):
+        answer = await visitor.get(url, retry=False)
+        if isinstance(answer, Response) and (kind := _image_kind(answer.body)):
+            site.favicon = url
+            if len(answer.body) <= _LARGEST_ICON:
+                site.favicon_data_uri = f"data:image/{kind};base64,{b64encode(answer.body).decode()}"
+            return
+
+
+def _image_kind(content: bytes) -> str | None:
+    start = content[:1024].lower()
+    if b"<svg" in start and b"html" not in start.partition(b"<svg")[0]:
+        return "svg+xml"
+    return next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), None)

@@ -1,4 +1,4 @@
-"""Following leads: each address is fetched once, and turns out to be a feed, a page or nothing."""
+"""Following candidates: each address is fetched once, and turns out to be a feed, a page or nothing."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from feedwright.discover.candidates import DOUBTFUL, KNOWN, PLAUSIBLE, Lead, same_site
+from feedwright.discover.addresses import same_site
+from feedwright.discover.candidates import DOUBTFUL, KNOWN, PLAUSIBLE, Candidate, pages_to_read
 from feedwright.discover.links import header_links, related
-from feedwright.discover.pages import Survey, survey_page
+from feedwright.discover.pages import PageClues, read_clues
 from feedwright.discover.ranking import FoundFeed
 from feedwright.discover.scan import Scan, ScanOptions, Substitute, Visitor
 from feedwright.extraction.native import describe_feed, looks_like_feed
@@ -32,7 +33,7 @@ _VOUCHED_FOR = KNOWN
 @dataclass(frozen=True, slots=True)
 class ReadPage:
     response: Response
-    survey: Survey
+    clues: PageClues
 
 
 class Frontier:
@@ -45,7 +46,7 @@ class Frontier:
         self._scan = scan
         self._options = options
         self._settings = settings
-        self._mentions: dict[str, list[Lead]] = {}
+        self._mentions: dict[str, list[Candidate]] = {}
         self._tried: set[str] = set()
         self._feeds: dict[str, FoundFeed] = {}
         self._bodies: set[int] = set()
@@ -56,25 +57,32 @@ class Frontier:
         return [self._feeds[url] for url in self._mentions if url in self._feeds]
 
     @property
-    def unverified(self) -> list[Lead]:
+    def unverified(self) -> list[Candidate]:
         if self._options.verify:
             return []
-        waiting = (leads for url, leads in self._mentions.items() if url not in self._tried)
-        return [lead for leads in waiting if any(map(self._is_listed, leads)) for lead in leads]
+        waiting = (candidates for url, candidates in self._mentions.items() if url not in self._tried)
+        return [
+            candidate
+            for candidates in waiting
+            if any(map(self._is_listed, candidates))
+            for candidate in candidates
+        ]
 
     def may_read(self, depth: int) -> bool:
         most = _MOST_PAGES_OF_A_FULL_CRAWL if self._options.every_page else _MOST_PAGES
         return len(self._bodies) < most and (not self._options.max_depth or depth <= self._options.max_depth)
 
-    async def follow(self, leads: Iterable[Lead], depth: int, *, read: bool = True) -> None:
-        """`depth` is the place that a page among `leads` would have in its chain."""
-        fresh = [lead for lead in leads if self._admit(lead)]
-        await asyncio.gather(*(self._visit(lead, depth, read and self.may_read(depth)) for lead in fresh))
+    async def follow(self, candidates: Iterable[Candidate], depth: int, *, read: bool = True) -> None:
+        """`depth` is the place that a page among `candidates` would have in its chain."""
+        fresh = [candidate for candidate in candidates if self._admit(candidate)]
+        await asyncio.gather(
+            *(self._visit(candidate, depth, read and self.may_read(depth)) for candidate in fresh)
+        )
 
-    async def take(self, lead: Lead, response: Response) -> ReadPage | None:
-        """Note the feed or the page that `lead` turned out to be."""
-        url = clean_link(lead.url)
-        self._mentions.setdefault(url, [lead])
+    async def take(self, candidate: Candidate, response: Response) -> ReadPage | None:
+        """Note the feed or the page that `candidate` turned out to be."""
+        url = clean_link(candidate.url)
+        self._mentions.setdefault(url, [candidate])
         self._tried.add(url)
         if looks_like_feed(response.body, response.content_type):
             await self._take_feed(url, response)
@@ -84,25 +92,29 @@ class Frontier:
             return None
         self._bodies.add(hash(response.body))
         self._tried.add(clean_link(response.url))
-        page = self.pages[url] = ReadPage(response, await asyncio.to_thread(_survey, response))
+        page = self.pages[url] = ReadPage(response, await asyncio.to_thread(_read_clues, response))
         return page
 
     async def explore(self, page: ReadPage, depth: int) -> None:
-        """Follow the leads of a page whose place in its chain is `depth`."""
-        survey = page.survey
+        """Follow the candidates of a page whose place in its chain is `depth`."""
+        clues = page.clues
         least = DOUBTFUL if self.may_read(depth + 1) else PLAUSIBLE
-        await self.follow((lead for lead in survey.leads if lead.confidence >= least), depth + 1)
-        await self.follow(survey.unmarked_leads, depth + 1, read=False)
+        await self.follow(
+            (candidate for candidate in clues.candidates if candidate.confidence >= least), depth + 1
+        )
+        await self.follow(clues.unmarked, depth + 1, read=False)
         if self._options.every_page and self.may_read(depth + 1):
-            await self.follow(page_leads(survey.own_links), depth + 1)
+            await self.follow(pages_to_read(clues.own_links), depth + 1)
 
-    def _is_listed(self, lead: Lead) -> bool:
-        return not self._options.verify and lead.confidence >= PLAUSIBLE and lead.source != "platform"
+    def _is_listed(self, candidate: Candidate) -> bool:
+        return (
+            not self._options.verify and candidate.confidence >= PLAUSIBLE and candidate.source != "platform"
+        )
 
-    def _admit(self, lead: Lead) -> bool:
-        url = clean_link(lead.url)
+    def _admit(self, candidate: Candidate) -> bool:
+        url = clean_link(candidate.url)
         mentions = self._mentions.setdefault(url, [])
-        mentions.append(lead)
+        mentions.append(candidate)
         if url in self._tried or any(map(self._is_listed, mentions)):
             return False
         if len(self._tried) >= _MOST_ADDRESSES:
@@ -111,15 +123,15 @@ class Frontier:
         self._tried.add(url)
         return True
 
-    async def _visit(self, lead: Lead, depth: int, read: bool) -> None:
-        is_vouched_for = lead.confidence >= _VOUCHED_FOR
-        answer = await self._visitor.get(clean_link(lead.url), retry=is_vouched_for)
+    async def _visit(self, candidate: Candidate, depth: int, read: bool) -> None:
+        is_vouched_for = candidate.confidence >= _VOUCHED_FOR
+        answer = await self._visitor.get(clean_link(candidate.url), retry=is_vouched_for)
         if isinstance(answer, FeedwrightError):
             is_dead_link = isinstance(answer, StatusError) and answer.status in (404, 410)
             if is_vouched_for and not is_dead_link:
                 self._warn(f"A likely feed could not be checked. {answer}")
         elif read or looks_like_feed(answer.body, answer.content_type):
-            page = await self.take(lead, answer)
+            page = await self.take(candidate, answer)
             if page:
                 await self.explore(page, depth)
 
@@ -148,7 +160,7 @@ class Frontier:
             fetched_at=response.fetched_at,
             content_type=response.content_type or "",
             content_length=len(response.body),
-            leads=self._mentions[url],
+            candidates=self._mentions[url],
         )
 
     def _warn(self, warning: str) -> None:
@@ -156,14 +168,10 @@ class Frontier:
             self._scan.warnings.append(warning)
 
 
-def page_leads(urls: Iterable[str]) -> list[Lead]:
-    return [Lead(url, "link-heuristic", DOUBTFUL) for url in urls]
-
-
 def _may_be_page(response: Response) -> bool:
     return "html" in (response.content_type or "html").lower() or b"<html" in response.body[:1024].lower()
 
 
-def _survey(response: Response) -> Survey:
+def _read_clues(response: Response) -> PageClues:
     page = Page(response.body, response.url, response.content_type)
-    return survey_page(page, response.headers.get("link", ""))
+    return read_clues(page, response.headers.get("link", ""))

@@ -7,22 +7,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from feedwright.discover.candidates import (
-    DECLARED,
-    DOUBTFUL,
-    LIKELY,
-    PLAUSIBLE,
-    Lead,
-    Source,
-    cannot_be_feed,
+from feedwright.discover.addresses import (
     is_data_file,
     is_feed_address,
+    is_media_file,
+    is_unlikely_feed,
     link_target,
     mentions_data,
     mentions_feeds,
     same_site,
     usable_link,
 )
+from feedwright.discover.candidates import DECLARED, DOUBTFUL, LIKELY, PLAUSIBLE, Candidate, FoundBy
 from feedwright.page import Element, Page
 
 _HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^<"]|"[^"]*")*)')
@@ -31,72 +27,6 @@ _FEED_TYPE = re.compile(r"(?:application|text)/(?:x[-.])?(?:rss|atom|rdf|feed)(?
 _PLAIN_TYPES = frozenset({"application/xml", "text/xml", "application/json"})
 # These relations point at editing endpoints, searches and metadata, under a feed's media type.
 _OTHER_RELATIONS = frozenset({"service.post", "service.edit", "edit", "edituri", "search", "meta", "hub"})
-
-
-class Link(NamedTuple):
-    url: str
-    relations: frozenset[str]
-    media_type: str
-    title: str
-    source: Source
-
-
-def element_links(page: Page) -> list[Link]:
-    return [
-        _link(url, {name: element.attr(name) or "" for name in ("rel", "type", "title")}, "autodiscovery")
-        for element in page.document.iter_elements("link")
-        if (href := (element.attr("href") or "").strip()) and (url := link_target(page, href))
-    ]
-
-
-def header_links(header: str, base: str) -> list[Link]:
-    links = []
-    for target, rest in _HEADER_LINK.findall(header):
-        if url := usable_link(base, target):
-            pairs = _HEADER_PARAMETER.findall(rest)
-            links.append(_link(url, {name.lower(): a or b for name, a, b in pairs}, "link-header"))
-    return links
-
-
-def related(links: list[Link], relation: str) -> list[str]:
-    return [link.url for link in links if relation in link.relations]
-
-
-def declared_leads(links: list[Link]) -> list[Lead]:
-    return [
-        Lead(link.url, link.source, confidence, link.title, link.media_type)
-        for link in links
-        if (confidence := _confidence(link))
-    ]
-
-
-def is_feed_type(media_type: str) -> bool:
-    return bool(_FEED_TYPE.match(media_type.strip().lower()))
-
-
-def _confidence(link: Link) -> float:
-    if link.relations & _OTHER_RELATIONS:
-        return 0
-    if is_feed_type(link.media_type) or "feed" in link.relations:
-        return DECLARED
-    if link.relations.isdisjoint({"alternate", "self"}) and link.relations:
-        return 0
-    if cannot_be_feed(link.url) or _is_wordpress_api(link.url):
-        return 0
-    if is_feed_address(link.url):
-        return LIKELY
-    return DOUBTFUL if link.media_type in _PLAIN_TYPES or is_data_file(link.url) else 0
-
-
-def _is_wordpress_api(url: str) -> bool:
-    return "/wp-json/" in url or "rest_route=" in url
-
-
-def _link(url: str, attributes: dict[str, str], source: Source) -> Link:
-    relations = frozenset(attributes.get("rel", "").lower().replace(",", " ").split())
-    media_type = attributes.get("type", "").partition(";")[0].strip().lower()
-    return Link(url, relations, media_type, " ".join(attributes.get("title", "").split()), source)
-
 
 _FEED_LABEL = re.compile(
     r"(?<![a-z])(?:rss|atom|xml|(?:news|web|json)?feeds?|syndication|flux|besleme(?:si)?)(?![a-z])"
@@ -124,6 +54,73 @@ _MOST_ICON_PARTS = 6
 _MOST_OWN_FEED_PAGES = 4
 
 
+class WebLink(NamedTuple):
+    """A `<link>` element, or a link of the `Link` header (RFC 8288)."""
+
+    url: str
+    relations: frozenset[str]
+    media_type: str
+    title: str
+    source: FoundBy
+
+
+def element_links(page: Page) -> list[WebLink]:
+    return [
+        _link(url, {name: element.attr(name) or "" for name in ("rel", "type", "title")}, "autodiscovery")
+        for element in page.document.iter_elements("link")
+        if (href := (element.attr("href") or "").strip()) and (url := link_target(page, href))
+    ]
+
+
+def header_links(header: str, base: str) -> list[WebLink]:
+    links = []
+    for target, rest in _HEADER_LINK.findall(header):
+        if url := usable_link(base, target):
+            pairs = _HEADER_PARAMETER.findall(rest)
+            links.append(_link(url, {name.lower(): a or b for name, a, b in pairs}, "link-header"))
+    return links
+
+
+def related(links: list[WebLink], relation: str) -> list[str]:
+    return [link.url for link in links if relation in link.relations]
+
+
+def declared_leads(links: list[WebLink]) -> list[Candidate]:
+    return [
+        Candidate(link.url, link.source, confidence, link.title, link.media_type)
+        for link in links
+        if (confidence := _confidence(link))
+    ]
+
+
+def _is_feed_type(media_type: str) -> bool:
+    return bool(_FEED_TYPE.match(media_type.strip().lower()))
+
+
+def _confidence(link: WebLink) -> float:
+    if link.relations & _OTHER_RELATIONS:
+        return 0
+    if _is_feed_type(link.media_type) or "feed" in link.relations:
+        return DECLARED
+    if link.relations.isdisjoint({"alternate", "self"}) and link.relations:
+        return 0
+    if is_unlikely_feed(link.url) or _is_wordpress_api(link.url):
+        return 0
+    if is_feed_address(link.url):
+        return LIKELY
+    return DOUBTFUL if link.media_type in _PLAIN_TYPES or is_data_file(link.url) else 0
+
+
+def _is_wordpress_api(url: str) -> bool:
+    return "/wp-json/" in url or "rest_route=" in url
+
+
+def _link(url: str, attributes: dict[str, str], source: FoundBy) -> WebLink:
+    relations = frozenset(attributes.get("rel", "").lower().replace(",", " ").split())
+    media_type = attributes.get("type", "").partition(";")[0].strip().lower()
+    return WebLink(url, relations, media_type, " ".join(attributes.get("title", "").split()), source)
+
+
 class Anchor(NamedTuple):
     url: str
     label: str
@@ -141,12 +138,16 @@ def anchors_of(page: Page) -> list[Anchor]:
     ]
 
 
-def anchor_leads(page: Page, anchors: list[Anchor]) -> list[Lead]:
-    leads = [lead for anchor in anchors if (lead := _lead(anchor, page.url))]
+def anchor_candidates(page: Page, anchors: list[Anchor]) -> list[Candidate]:
+    candidates = [candidate for anchor in anchors if (candidate := _candidate(anchor, page.url))]
     sections = dict.fromkeys(anchor.url for anchor in anchors if _may_have_own_feeds(anchor, page.url))
-    leads += [Lead(url, "link-heuristic", DOUBTFUL) for url in list(sections)[:_MOST_OWN_FEED_PAGES]]
-    # Only the first few doubtful leads are followed, so those that speak of feeds go first.
-    return sorted(leads, key=lambda lead: lead.confidence < PLAUSIBLE and _faintness(lead))
+    candidates += [
+        Candidate(url, "link-heuristic", DOUBTFUL) for url in list(sections)[:_MOST_OWN_FEED_PAGES]
+    ]
+    # Only the first few doubtful candidates are followed, so those that speak of feeds go first.
+    return sorted(
+        candidates, key=lambda candidate: candidate.confidence < PLAUSIBLE and _faintness(candidate)
+    )
 
 
 def is_feed_index(page: Page) -> bool:
@@ -156,64 +157,72 @@ def is_feed_index(page: Page) -> bool:
     return any(_INDEX_NAME.search(name.lower()) for name in names if len(name.split()) <= _LONGEST_LABEL)
 
 
-def written_leads(page: Page) -> list[Lead]:
+def written_candidates(page: Page) -> list[Candidate]:
     """Addresses that an index page offers for copying: in its text, or in a form's fields."""
     values = [field.attr("value") or "" for field in page.document.iter_elements(("input", "option"))]
     body = page.document.select_one("body")
     written = _WRITTEN_ADDRESS.findall(" ".join([*values, *(body.strings if body else ())]))
     paths = [value for value in values if value.startswith("/")]
     urls = (usable_link(page.base_url, href) for href in written + paths)
-    return [Lead(url, "index-page", PLAUSIBLE) for url in urls if url and _has_feed_shape(url)]
+    return [Candidate(url, "index-page", PLAUSIBLE) for url in urls if url and _has_feed_shape(url)]
 
 
-def unmarked_leads(page: Page, anchors: list[Anchor]) -> list[Lead]:
+def unmarked_candidates(page: Page, anchors: list[Anchor]) -> list[Candidate]:
     """The links in an index page's own content, for when none of them looks like a feed."""
     content = [anchor for anchor in anchors if anchor.element.closest(_FRAME) is None]
     if any(is_feed_address(anchor.url) for anchor in content):
         return []
-    own = (anchor for anchor in content if same_site(anchor.url, page.url) and not cannot_be_feed(anchor.url))
-    return [Lead(anchor.url, "index-page", DOUBTFUL, anchor.label) for anchor in own]
+    own = (
+        anchor for anchor in content if same_site(anchor.url, page.url) and not is_unlikely_feed(anchor.url)
+    )
+    return [Candidate(anchor.url, "index-page", DOUBTFUL, anchor.label) for anchor in own]
 
 
-def script_leads(page: Page) -> list[Lead]:
+def script_candidates(page: Page) -> list[Candidate]:
     """A page that JavaScript builds keeps its feed's address among its data."""
     texts = (script.text for script in page.scripts if _SCRIPT_MARK.search(script.text))
     quoted = (
         found for text in texts for found in _QUOTED_ADDRESS.findall(text) if _SCRIPT_MARK.search(found)
     )
     urls = (usable_link(page.base_url, found.replace("\\/", "/")) for found in dict.fromkeys(quoted))
-    return [Lead(url, "script", DOUBTFUL) for url in urls if url and _has_feed_shape(url)]
+    return [Candidate(url, "script", DOUBTFUL) for url in urls if url and _has_feed_shape(url)]
 
 
-def _faintness(lead: Lead) -> int:
-    if lead.source == "icon" or mentions_feeds(lead.url) or _FEED_LABEL.search(lead.title.lower()):
+def _faintness(candidate: Candidate) -> int:
+    if (
+        candidate.source == "icon"
+        or mentions_feeds(candidate.url)
+        or _FEED_LABEL.search(candidate.title.lower())
+    ):
         return 0
-    return 2 if mentions_data(lead.url) or _UNDER_OWN_FEEDS.search(lead.url) else 1
+    return 2 if mentions_data(candidate.url) or _UNDER_OWN_FEEDS.search(candidate.url) else 1
 
 
 def _has_feed_shape(url: str) -> bool:
-    return is_feed_address(url) and not cannot_be_feed(url)
+    return is_feed_address(url) and not is_unlikely_feed(url)
 
 
-def _lead(anchor: Anchor, page_url: str) -> Lead | None:
+def _candidate(anchor: Anchor, page_url: str) -> Candidate | None:
     url, label, element = anchor
-    if is_feed_type(media_type := element.attr("type") or ""):
-        return Lead(url, "link-heuristic", DECLARED, label, media_type)
-    if cannot_be_feed(url):
-        return None
+    if _is_feed_type(media_type := element.attr("type") or ""):
+        return Candidate(url, "link-heuristic", DECLARED, label, media_type)
     is_brief = len(label.split()) <= _LONGEST_LABEL
+    if is_unlikely_feed(url):
+        # Where the site says "RSS" of an address of its own, only the answer can tell.
+        is_claimed = is_brief and _RSS.search(label) and same_site(url, page_url) and not is_media_file(url)
+        return Candidate(url, "link-heuristic", DOUBTFUL, label) if is_claimed else None
     is_named = is_brief and bool(_FEED_LABEL.search(label.lower()))
     has_icon = is_brief and not is_named and _has_icon(element)
-    source: Source = "icon" if has_icon else "link-heuristic"
+    source: FoundBy = "icon" if has_icon else "link-heuristic"
     if is_feed_address(url):
-        return Lead(url, source, LIKELY if is_named or has_icon else PLAUSIBLE, label)
+        return Candidate(url, source, LIKELY if is_named or has_icon else PLAUSIBLE, label)
     if is_named or has_icon:
         is_index = mentions_feeds(url) or "feeds" in label.lower() or url.endswith((".html", ".htm"))
         is_plausible = is_data_file(url) or (same_site(url, page_url) and not is_index)
-        return Lead(url, source, PLAUSIBLE if is_plausible else DOUBTFUL, label)
+        return Candidate(url, source, PLAUSIBLE if is_plausible else DOUBTFUL, label)
     is_hinted = _RSS.search(f"{label} {element.attr('title') or ''}") or "xml" in media_type
     if is_hinted or mentions_data(url) or mentions_feeds(url) or _UNDER_OWN_FEEDS.search(url):
-        return Lead(url, source, DOUBTFUL, label)
+        return Candidate(url, source, DOUBTFUL, label)
     return None
 
 

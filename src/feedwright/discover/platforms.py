@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from feedwright.discover.candidates import DOUBTFUL, KNOWN, Lead, home_of, is_home
+from feedwright.discover.addresses import home_of, is_home
+from feedwright.discover.candidates import DOUBTFUL, KNOWN, Candidate
 from feedwright.model.links import resolve_link
 from feedwright.page import Page
 
@@ -66,7 +67,7 @@ def is_shared_host(url: str) -> bool:
     return bool(_SHARED_HOSTS.search(urlsplit(url).netloc.removeprefix("www.")))
 
 
-def address_leads(url: str) -> list[Lead]:
+def address_candidates(url: str) -> list[Candidate]:
     """The feeds that follow from the address alone."""
     bare = url.partition("://")[2].removeprefix("www.").partition("#")[0]
     for pattern, paths in _BY_ADDRESS:
@@ -75,7 +76,7 @@ def address_leads(url: str) -> list[Lead]:
     return []
 
 
-def software_leads(page: Page) -> list[Lead]:
+def software_candidates(page: Page) -> list[Candidate]:
     """The feeds that the software behind a page offers, whether or not its theme shows them."""
     if urlsplit(page.url).netloc.endswith("youtube.com"):
         channel = _CHANNEL_ID.search(page.source)
@@ -89,19 +90,19 @@ def software_leads(page: Page) -> list[Lead]:
     return _known(page.url, (path for path in paths if not path.startswith(".")))
 
 
-def guessed_leads(url: str, paths: Iterable[str]) -> list[Lead]:
+def guessed_candidates(url: str, paths: Iterable[str]) -> list[Candidate]:
     """`paths` at the root of the site of `url`."""
     urls = (resolve_link(home_of(url), path) for path in paths)
-    return [Lead(guess, "common-path", DOUBTFUL) for guess in urls if guess]
+    return [Candidate(guess, "common-path", DOUBTFUL) for guess in urls if guess]
 
 
-def section_leads(url: str) -> list[Lead]:
+def section_candidates(url: str) -> list[Candidate]:
     """The usual names, under the folder of a page that is not the home page."""
     folder = re.sub(r"/[^/]*\.[a-z]{2,5}$", "", urlsplit(url).path).rstrip("/")
     if not folder:
         return []
     own = [] if is_home(url) else [f"{folder}.rss", f"{folder}.xml"]
-    return guessed_leads(url, [f"{folder}/{name}" for name in _SECTION_PATHS] + own)
+    return guessed_candidates(url, [f"{folder}/{name}" for name in _SECTION_PATHS] + own)
 
 
 def wordpress_posts(api_root: str) -> str:
@@ -109,6 +110,6 @@ def wordpress_posts(api_root: str) -> str:
     return f"{api_root.rstrip('/')}/wp/v2/posts{'&' if '?' in api_root else '?'}per_page=20"
 
 
-def _known(base: str, paths: Iterable[str]) -> list[Lead]:
+def _known(base: str, paths: Iterable[str]) -> list[Candidate]:
     urls = dict.fromkeys(resolve_link(base, path) for path in paths)
-    return [Lead(url, "platform", KNOWN) for url in urls if url]
+    return [Candidate(url, "platform", KNOWN) for url in urls if url]

@@ -8,12 +8,27 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from urllib.parse import unquote, urlsplit
 
-from feedwright.discover.candidates import KNOWN, Lead, comparable, is_home, same_site, usable_link
-from feedwright.discover.pages import Survey
+from feedwright.discover.addresses import comparable, is_home, same_site, usable_link
+from feedwright.discover.candidates import KNOWN, Candidate
+from feedwright.discover.pages import PageClues
 from feedwright.extraction.native import FeedFacts
 from feedwright.model.feed import Feed
 
 _DAY = timedelta(days=1)
+
+_COMMENTS_ADDRESS = re.compile(r"[/=_.-]comments?(?:[/&._]|-(?:rss|atom|feed)|$)|\.disqus\.com/")
+_COMMENTS_TITLE = re.compile(
+    r"^comments (?:on|for)\b|comments feed|^(?:all|recent|latest) comments$|[:»|-] comments$"
+)
+_PLAIN_WORDS = frozenset(
+    {"rss", "atom", "rdf", "xml", "json", "feed", "feeds", "index", "default", "html", "htm", "php", "aspx"}
+    | {"category", "tag", "section", "topic", "all", "main", "home", "latest", "posts", "format"}
+)
+_DEAD_AFTER = timedelta(days=365)
+_FRESH_FOR = timedelta(days=30)
+# Each of these outweighs all the merits together.
+_ASKED_FOR, _COMMENTS, _DEAD = 1000, -400, -200
+_COVERING_SHARE = 0.5
 
 
 @dataclass(slots=True, kw_only=True)
@@ -24,18 +39,20 @@ class FoundFeed:
     fetched_at: datetime
     content_type: str = ""
     content_length: int = 0
-    leads: list[Lead] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
     """Every mention that led here."""
     score: int = 0
 
     @property
     def title(self) -> str:
-        return self.facts.title or next((lead.title for lead in self.leads if lead.title), "")
+        return self.facts.title or next(
+            (candidate.title for candidate in self.candidates if candidate.title), ""
+        )
 
     @property
     def is_asked_for(self) -> bool:
         """The user gave this feed's own address."""
-        return any(lead.source == "direct" for lead in self.leads)
+        return any(candidate.source == "direct" for candidate in self.candidates)
 
     @property
     def story_links(self) -> list[str]:
@@ -67,7 +84,7 @@ def distinct(feeds: Iterable[FoundFeed]) -> list[FoundFeed]:
     kept = []
     for group in copies.values():
         best = max(group, key=_authority)
-        best.leads = [lead for found in group for lead in found.leads]
+        best.candidates = [candidate for found in group for candidate in found.candidates]
         kept.append(best)
     return kept
 
@@ -84,47 +101,32 @@ def _authority(found: FoundFeed) -> tuple[bool, bool, float, bool, int]:
     return (
         found.is_asked_for,
         found.url == found.facts.self_url,
-        max(lead.confidence for lead in found.leads),
+        max(candidate.confidence for candidate in found.candidates),
         found.url.startswith("https:"),
         -len(found.url),
     )
 
 
-_COMMENTS_ADDRESS = re.compile(r"[/=_.-]comments?(?:[/&._]|-(?:rss|atom|feed)|$)|\.disqus\.com/")
-_COMMENTS_TITLE = re.compile(
-    r"^comments (?:on|for)\b|comments feed|^(?:all|recent|latest) comments$|[:»|-] comments$"
-)
-_PLAIN_WORDS = frozenset(
-    {"rss", "atom", "rdf", "xml", "json", "feed", "feeds", "index", "default", "html", "htm", "php", "aspx"}
-    | {"category", "tag", "section", "topic", "all", "main", "home", "latest", "posts", "format"}
-)
-_DEAD_AFTER = timedelta(days=365)
-_FRESH_FOR = timedelta(days=30)
-# Each of these outweighs all the merits together.
-_ASKED_FOR, _COMMENTS, _DEAD = 1000, -400, -200
-_COVERING_SHARE = 0.5
-
-
-def ranked(feeds: list[FoundFeed], url: str, page: Survey | None) -> list[FoundFeed]:
+def ranked(feeds: list[FoundFeed], url: str, page: PageClues | None) -> list[FoundFeed]:
     """`feeds` with their scores, the best first. `page` is what stands at `url`, if that is a page."""
-    mentions = list(dict.fromkeys(lead.url for lead in page.leads)) if page else []
+    mentions = list(dict.fromkeys(candidate.url for candidate in page.candidates)) if page else []
     links = {comparable(link) for link in page.own_links} if page else set()
     for found in feeds:
-        own_leads = [lead for lead in found.leads if lead.url in mentions]
-        merits = _section_merit(found, url, links) + _standing(found, url, own_leads)
+        own_candidates = [candidate for candidate in found.candidates if candidate.url in mentions]
+        merits = _section_merit(found, url, links) + _standing(found, url, own_candidates)
         faults = _COMMENTS * is_comments(found) + _DEAD * is_dead(found)
         found.score = round(merits) + _ASKED_FOR * found.is_asked_for + faults
     return sorted(feeds, key=lambda found: -found.score)
 
 
-def ranked_leads(leads: list[Lead], url: str) -> list[Lead]:
+def ranked_candidates(candidates: list[Candidate], url: str) -> list[Candidate]:
     """The same order, as far as it can be told without fetching."""
     return sorted(
-        leads,
-        key=lambda lead: (
-            _is_named_comments(lead.url, lead.title),
-            -len(_words(lead.url) & _words(url)),
-            -lead.confidence,
+        candidates,
+        key=lambda candidate: (
+            _is_named_comments(candidate.url, candidate.title),
+            -len(_words(candidate.url) & _words(url)),
+            -candidate.confidence,
         ),
     )
 
@@ -138,7 +140,7 @@ def is_comments(found: FoundFeed) -> bool:
 def is_own(found: FoundFeed, url: str) -> bool:
     """False for another site's feed that the site at `url` merely links to."""
     addresses = [found.url, found.facts.link, *(item["link"] for item in found.feed["items"][:1])]
-    is_declared = any(lead.confidence >= KNOWN for lead in found.leads)
+    is_declared = any(candidate.confidence >= KNOWN for candidate in found.candidates)
     return is_declared or any(same_site(link, url) for link in addresses if link and usable_link(url, link))
 
 
@@ -185,9 +187,9 @@ def _section_merit(found: FoundFeed, url: str, page_links: Collection[str]) -> f
     return merit + 20 * sum(story in page_links for story in stories) / max(len(stories), 1)
 
 
-def _standing(found: FoundFeed, url: str, own_leads: list[Lead]) -> float:
+def _standing(found: FoundFeed, url: str, own_candidates: list[Candidate]) -> float:
     """From 0 to 70: how plainly the page offers the feed, whose it is, and how well it is kept."""
-    merit = 25 * max((lead.confidence for lead in own_leads), default=0)
+    merit = 25 * max((candidate.confidence for candidate in own_candidates), default=0)
     merit += 30 * is_own(found, url)
     updated = found.last_updated
     merit += 8 * bool(updated and found.fetched_at - updated < _FRESH_FOR)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from typing import cast
 
-from feedwright.discover.candidates import Lead, feedtype_of, strongest_first
+from feedwright.discover.candidates import Candidate, feedtype_of, strongest_first
 from feedwright.discover.ranking import FoundFeed
 from feedwright.discover.scan import Scan, Site, Substitute
 from feedwright.model.links import clean_link
@@ -20,14 +20,16 @@ def scan_result(scan: Scan, *, entries: bool = False, substitute: bool = False) 
     if entries:
         for item, feed in listed:
             item["entries"] = feed["items"]
-    mentions: dict[str, list[Lead]] = {}
-    for lead in scan.unverified:
-        mentions.setdefault(clean_link(lead.url), []).append(lead)
+    mentions: dict[str, list[Candidate]] = {}
+    for candidate in scan.unverified:
+        mentions.setdefault(clean_link(candidate.url), []).append(candidate)
     items = [item for item, _ in listed]
     verified = {item["url"] for item in items}
-    # Where there are unverified ones, only the doubtful leads were fetched, so those rank below them.
+    # Where there are unverified ones, only the doubtful candidates were fetched, so those rank below them.
     place = sum(found.is_asked_for for found in scan.feeds)
-    items[place:place] = [_unverified(url, leads) for url, leads in mentions.items() if url not in verified]
+    items[place:place] = [
+        _unverified(url, candidates) for url, candidates in mentions.items() if url not in verified
+    ]
     result = ScanResult(url=scan.url, items=items)
     if scan.substitutes:
         result["suggestions"] = list(map(_suggestion, scan.substitutes))
@@ -38,14 +40,14 @@ def scan_result(scan: Scan, *, entries: bool = False, substitute: bool = False) 
     return result
 
 
-def _unverified(url: str, leads: list[Lead]) -> ScanItem:
-    leads = strongest_first(leads)
+def _unverified(url: str, candidates: list[Candidate]) -> ScanItem:
+    candidates = strongest_first(candidates)
     return ScanItem(
-        title=next((lead.title for lead in leads if lead.title), url),
+        title=next((candidate.title for candidate in candidates if candidate.title), url),
         url=url,
-        feedtype=leads[0].feedtype,
-        source=list(dict.fromkeys(lead.source for lead in leads)),
-        confidence=leads[0].confidence,
+        feedtype=candidates[0].feedtype,
+        source=list(dict.fromkeys(candidate.source for candidate in candidates)),
+        confidence=candidates[0].confidence,
         verification="unverified",
     )
 
@@ -74,7 +76,7 @@ def _verified(found: FoundFeed, site: Site) -> ScanItem:
         "score": found.score,
     }
     stated = {key: value for key, value in known.items() if value not in (None, "", [])}
-    return cast(ScanItem, {**_unverified(found.url, found.leads), **stated})
+    return cast(ScanItem, {**_unverified(found.url, found.candidates), **stated})
 
 
 def _extracted(substitute: Substitute) -> ScanItem:

@@ -1,4 +1,4 @@
-"""One scan: what it is asked, its bounded requests, and what it brings back."""
+"""One scan: its options, its result, and the visitor that makes and counts its requests."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from feedwright.discover.candidates import Lead
+from feedwright.discover.candidates import Candidate
 from feedwright.discover.ranking import FoundFeed
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.options import FetchOptions, origin_of
@@ -17,6 +17,8 @@ from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed
 from feedwright.model.fetch_errors import FetchError
 from feedwright.model.response import Response
+
+log = logging.getLogger(__name__)
 
 SubstituteKind = Literal["page", "news-page", "wordpress-api", "news-sitemap"]
 
@@ -78,7 +80,7 @@ class Scan:
     """The address asked about, without credentials."""
     feeds: list[FoundFeed] = field(default_factory=list)
     """The best first."""
-    unverified: list[Lead] = field(default_factory=list)
+    unverified: list[Candidate] = field(default_factory=list)
     """Every mention of each candidate, the best candidate first."""
     substitutes: list[Substitute] = field(default_factory=list)
     site: Site = field(default_factory=Site)
@@ -86,9 +88,6 @@ class Scan:
     """Why the address gave neither a page nor a feed."""
     warnings: list[str] = field(default_factory=list)
     traffic: Traffic = field(default_factory=Traffic)
-
-
-log = logging.getLogger(__name__)
 
 
 class Visitor:

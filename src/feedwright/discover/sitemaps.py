@@ -8,16 +8,14 @@ from collections import deque
 from html import unescape
 from typing import NamedTuple
 
-from feedwright.discover.candidates import (
-    DOUBTFUL,
-    PLAUSIBLE,
-    Lead,
-    cannot_be_feed,
+from feedwright.discover.addresses import (
     home_of,
     is_feed_address,
+    is_unlikely_feed,
     mentions_feeds,
     usable_link,
 )
+from feedwright.discover.candidates import DOUBTFUL, PLAUSIBLE, Candidate
 from feedwright.discover.frontier import Frontier
 from feedwright.discover.scan import Visitor
 from feedwright.extraction.native import looks_like_feed
@@ -28,9 +26,13 @@ _LOCATION = re.compile(r"<(?:(?:sm|sitemap):)?loc>\s*+(?:<!\[CDATA\[)?\s*+([^<\]
 _MARK = re.compile(r"rss|atom|feed|rdf|\.xml|syndication", re.IGNORECASE)
 _NEWS = re.compile(r"news(?!letter)", re.IGNORECASE)
 
+_MOST_SITEMAPS = 6
+_MOST_CANDIDATES = 40
+_DEPTH = 2
+
 
 class Sitemap(NamedTuple):
-    leads: list[Lead]
+    candidates: list[Candidate]
     children: list[str]
 
 
@@ -41,33 +43,28 @@ def read_sitemap(content: bytes, url: str) -> Sitemap:
     chosen = locations if is_index else filter(_MARK.search, locations)
     urls = [link for location in chosen if (link := usable_link(url, unescape(location)))]
     if is_index:
-        return Sitemap([], news_first(urls))
-    wanted = (link for link in urls if not cannot_be_feed(link))
-    return Sitemap([lead for link in wanted if (lead := _lead(link))], [])
+        return Sitemap([], _news_first(urls))
+    wanted = (link for link in urls if not is_unlikely_feed(link))
+    return Sitemap([candidate for link in wanted if (candidate := _candidate(link))], [])
 
 
 def is_named_news(url: str) -> bool:
     return bool(_NEWS.search(url.split("/", 3)[-1]))
 
 
-def news_first(urls: list[str]) -> list[str]:
+def _news_first(urls: list[str]) -> list[str]:
     return sorted(urls, key=lambda url: not is_named_news(url))
 
 
-def _lead(url: str) -> Lead | None:
+def _candidate(url: str) -> Candidate | None:
     if is_feed_address(url):
-        return Lead(url, "sitemap", PLAUSIBLE)
-    return Lead(url, "sitemap", DOUBTFUL) if url.endswith(".xml") or mentions_feeds(url) else None
-
-
-_MOST_SITEMAPS = 6
-_MOST_LEADS = 40
-_DEPTH = 2
+        return Candidate(url, "sitemap", PLAUSIBLE)
+    return Candidate(url, "sitemap", DOUBTFUL) if url.endswith(".xml") or mentions_feeds(url) else None
 
 
 async def named_sitemaps(url: str, visitor: Visitor) -> list[str]:
     links = (usable_link(url, sitemap) for sitemap in await visitor.sitemaps(url))
-    return news_first([link for link in links if link])
+    return _news_first([link for link in links if link])
 
 
 async def search_sitemaps(frontier: Frontier, visitor: Visitor) -> None:
@@ -83,7 +80,7 @@ async def search_sitemaps(frontier: Frontier, visitor: Visitor) -> None:
             continue
         # A news sitemap reads as a feed, and a feed may itself be named as a sitemap.
         if looks_like_feed(answer.body, answer.content_type):
-            await frontier.take(Lead(url, "sitemap", PLAUSIBLE), answer)
+            await frontier.take(Candidate(url, "sitemap", PLAUSIBLE), answer)
         sitemap = await asyncio.to_thread(read_sitemap, answer.body, answer.url)
         waiting.extend(sitemap.children)
-        await frontier.follow(sitemap.leads[:_MOST_LEADS], _DEPTH)
+        await frontier.follow(sitemap.candidates[:_MOST_CANDIDATES], _DEPTH)

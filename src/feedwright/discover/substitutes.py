@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
-from feedwright.discover.candidates import is_home
+from feedwright.discover.addresses import is_home
 from feedwright.discover.scan import Scan, Substitute, SubstituteKind, Visitor
 from feedwright.discover.sitemaps import is_named_news, named_sitemaps
 from feedwright.extraction.native import looks_like_feed

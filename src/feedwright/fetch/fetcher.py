@@ -16,7 +16,7 @@ from aiohttp import CookieJar
 from yarl import URL
 
 from feedwright.fetch.cookies import cookies_for
-from feedwright.fetch.limiter import LocalPacer, Pace, Pacer
+from feedwright.fetch.limiter import HostPace, LocalPacer, Pacer
 from feedwright.fetch.options import FetchOptions, basic_authorization, check_headers, origin_of
 from feedwright.fetch.robots import MAX_ROBOTS_BYTES, Robots, RobotsCache
 from feedwright.fetch.transport import Answer, Transport
@@ -29,9 +29,22 @@ from feedwright.model.secrets import redact
 from feedwright.page import Page
 from feedwright.page.obstacles import forwarding_address, is_challenge
 
-_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+log = logging.getLogger(__name__)
+
+# Servers of feeds show a page to what asks like a browser, so feeds are named. They weigh less than HTML,
+# because a page that also comes as a feed must stay the page that its spec and its item ids belong to.
+_ACCEPT = (
+    "text/html,application/xhtml+xml,application/rss+xml;q=0.9,application/atom+xml;q=0.9,"
+    "application/feed+json;q=0.9,application/xml;q=0.9,*/*;q=0.8"
+)
 # Any other header of the user's may be a credential.
 _HARMLESS_HEADERS = frozenset({"Accept", "Accept-Language", "User-Agent"})
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_PERMANENT_REDIRECTS = frozenset({301, 308})
+_ROBOTS_REDIRECTS = 5
+_FORWARDING_PAGE_BYTES = 8192
+_FIRST_RETRY_SECONDS = 0.25
 
 
 class Deadline:
@@ -104,15 +117,6 @@ class Visit:
             if self._jar is None:
                 self._jar = CookieJar(unsafe=True, quote_cookie=False)
             self._jar.update_cookies_from_headers(usable, URL(url, encoded=True))
-
-
-log = logging.getLogger(__name__)
-
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_PERMANENT_REDIRECTS = frozenset({301, 308})
-_ROBOTS_REDIRECTS = 5
-_FORWARDING_PAGE_BYTES = 8192
-_FIRST_RETRY_SECONDS = 0.25
 
 
 class Fetcher:
@@ -258,7 +262,7 @@ class Fetcher:
         gap: float | None,
     ) -> Answer:
         host, options = host_of(url), visit.options
-        pace = Pace(options.per_host_concurrency, gap, max(options.max_host_wait, options.per_host_delay))
+        pace = HostPace(options.per_host_concurrency, gap, max(options.max_host_wait, options.per_host_delay))
         async with self._pacer.turn(host, pace):
             async with visit.deadline.running(host):
                 answer = await self._transport.exchange(method, url, headers, body, options)

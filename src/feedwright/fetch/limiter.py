@@ -121,7 +121,7 @@ async def by_turns(
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-class Pace(NamedTuple):
+class HostPace(NamedTuple):
     concurrency: int
     """0 is no cap."""
     delay: float | None
@@ -130,7 +130,7 @@ class Pace(NamedTuple):
 
 
 class Pacer(Protocol):
-    def turn(self, host: str, pace: Pace) -> AbstractAsyncContextManager[None]:
+    def turn(self, host: str, pace: HostPace) -> AbstractAsyncContextManager[None]:
         """Wait until a request to `host` may start. Raises HostBusyError if a pause exceeds `max_wait`."""
 
     async def pause(self, host: str, seconds: float) -> None:
@@ -160,7 +160,7 @@ class LocalPacer:
         return len(self._hosts)
 
     @asynccontextmanager
-    async def turn(self, host: str, pace: Pace) -> AsyncIterator[None]:
+    async def turn(self, host: str, pace: HostPace) -> AsyncIterator[None]:
         state = self._state(host)
         state.users += 1
         try:
@@ -184,7 +184,7 @@ class LocalPacer:
         state = self._state(host)
         state.paused_until = max(state.paused_until, monotonic() + seconds)
 
-    async def _take_slot(self, host: str, state: _Host, pace: Pace) -> None:
+    async def _take_slot(self, host: str, state: _Host, pace: HostPace) -> None:
         while True:
             await wait_until(state.paused_until, host, pace)
             await self._limiter.acquire(host, pace.concurrency)
@@ -203,7 +203,7 @@ class LocalPacer:
         return self._hosts[host]
 
 
-async def wait_until(moment: float, host: str, pace: Pace) -> None:
+async def wait_until(moment: float, host: str, pace: HostPace) -> None:
     wait = moment - monotonic()
     if wait > pace.max_wait:
         message = f"{host} wants no request for another {wait:.0f} seconds."

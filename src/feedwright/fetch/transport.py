@@ -30,31 +30,7 @@ from feedwright.model.errors import SettingsError
 from feedwright.model.response import Response
 from feedwright.settings.folders import expand_path
 
-_SCHEMES = ("http", "https", "socks4", "socks4a", "socks5", "socks5h")
-
-
-def choose_proxy(url: str, options: FetchOptions) -> SplitResult | None:
-    text = options.proxy.strip()
-    if not text and options.trust_env_proxy:
-        target, proxies = urlsplit(url), getproxies()
-        if not proxy_bypass(target.netloc):
-            text = proxies.get(target.scheme) or proxies.get("all", "")
-    return _parse(text) if text else None
-
-
-def _parse(text: str) -> SplitResult:
-    try:
-        proxy = urlsplit(text if "://" in text else f"http://{text}")
-        if proxy.scheme in _SCHEMES and proxy.hostname and proxy.port != 0:
-            return proxy
-    except ValueError:
-        pass
-    # The address is left out because it may hold a password.
-    raise SettingsError(
-        "The proxy's address is not valid.",
-        f"Write it as SCHEME://[USER:PASSWORD@]HOST:PORT, with one of {', '.join(_SCHEMES)}.",
-    )
-
+_PROXY_SCHEMES = ("http", "https", "socks4", "socks4a", "socks5", "socks5h")
 
 # Enough of an error page to tell a bot challenge.
 _ERROR_PAGE_BYTES = 256 * 1024
@@ -71,6 +47,29 @@ _SOCKS_ERRORS = (
     aiohttp_socks.ProxyConnectionError,
     aiohttp_socks.ProxyTimeoutError,
 )
+
+
+def choose_proxy(url: str, options: FetchOptions) -> SplitResult | None:
+    text = options.proxy.strip()
+    if not text and options.trust_env_proxy:
+        target, proxies = urlsplit(url), getproxies()
+        if not proxy_bypass(target.netloc):
+            text = proxies.get(target.scheme) or proxies.get("all", "")
+    return _parse_proxy(text) if text else None
+
+
+def _parse_proxy(text: str) -> SplitResult:
+    try:
+        proxy = urlsplit(text if "://" in text else f"http://{text}")
+        if proxy.scheme in _PROXY_SCHEMES and proxy.hostname and proxy.port != 0:
+            return proxy
+    except ValueError:
+        pass
+    # The address is left out because it may hold a password.
+    raise SettingsError(
+        "The proxy's address is not valid.",
+        f"Write it as SCHEME://[USER:PASSWORD@]HOST:PORT, with one of {', '.join(_PROXY_SCHEMES)}.",
+    )
 
 
 class Answer(NamedTuple):

@@ -6,7 +6,6 @@ import asyncio
 import json
 import os
 import re
-import tempfile
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -37,6 +36,15 @@ from feedwright.watch.lists import EmptyListError, read_source_list
 # File systems allow 255 bytes.
 _READABLE_BYTES = 120
 
+# A file with more is hardly a list.
+_MOST_BAD_LINES = 50
+_FULL_ADDRESS = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
+
+Listed = dict[str, InputError | None]
+"""Each source once, in the list's order. A line that is no address comes with the reason."""
+
+_WORKER_MODULES = ("feedwright.extraction.responses",)
+
 
 def hashed_name(source: str) -> str:
     return sha1(source.encode(errors="replace"), usedforsecurity=False).hexdigest()[:16]
@@ -51,14 +59,6 @@ def readable_name(source: str) -> str:
 
 
 NAMES: dict[str, Callable[[str], str]] = {"hash": hashed_name, "readable": readable_name}
-
-
-# A file with more is hardly a list.
-_MOST_BAD_LINES = 50
-_FULL_ADDRESS = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
-
-Listed = dict[str, InputError | None]
-"""Each source once, in the list's order. A line that is no address comes with the reason."""
 
 
 def read_lists(urls: Iterable[str], files: Iterable[str], *, opml_pages: bool = False) -> Listed:
@@ -90,14 +90,11 @@ def _spelling(entry: SourceEntry) -> str:
     return written if _FULL_ADDRESS.fullmatch(written) else entry.url
 
 
-Status = Literal["success", "partial", "failure"]
-
-
 class Outcome(NamedTuple):
     """A row of the manifest."""
 
     source: str
-    status: Status
+    status: Literal["success", "partial", "failure"]
     output_path: str | None = None
     elapsed_ms: float = 0
     transport: str = "async"
@@ -139,7 +136,7 @@ class Manifest:
 def open_manifest(path: Path, fmt: str, size: int) -> Iterator[Manifest]:
     """Fails at once if `path` cannot be written. After Ctrl-C it holds the sources that had finished."""
     interruption = None
-    with atomic_writer(path) as file, tempfile.TemporaryFile() as spool:
+    with atomic_writer(path) as file, TemporaryFile() as spool:
         manifest = Manifest(fmt, size, spool)
         try:
             yield manifest
@@ -160,9 +157,6 @@ def _csv_row(outcome: Outcome) -> str:
 
 def _json_row(outcome: Outcome) -> str:
     return indent(json.dumps(outcome._asdict(), ensure_ascii=False, indent=2), "  ")
-
-
-_WORKER_MODULES = ("feedwright.extraction.responses",)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -107,15 +107,15 @@ class Dispatcher:
         failures = 0
         while True:
             bounded = self._bounded or self._finishing
-            progress = await sender.deliver(eager=bounded)
-            self._parked += progress.parked
-            if progress.state == "empty":
+            report = await sender.deliver(eager=bounded)
+            self._parked += report.parked
+            if report.state == "empty":
                 return True
-            if progress.state == "failed" and channel.destination == STDOUT:
+            if report.state == "failed" and channel.destination == STDOUT:
                 raise WriteError("Standard output is closed or full. What was not printed stays queued.")
-            failures = (0 if progress.sent else failures) + (progress.state == "failed")
-            wait = _BUSY_WAIT if progress.state == "busy" else progress.wait
-            if bounded and progress.state == "failed":
+            failures = (0 if report.sent else failures) + (report.state == "failed")
+            wait = _BUSY_WAIT if report.state == "busy" else report.wait
+            if bounded and report.state == "failed":
                 wait = max(wait, retry_wait(failures, self._settings.delivery_backoff))
             if bounded and (failures >= self._settings.delivery_retries or wait > _LONGEST_BOUNDED_WAIT):
                 return False

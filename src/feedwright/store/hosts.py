@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, delete, func
 
-from feedwright.fetch.limiter import LocalPacer, Pace, Pacer, wait_until
+from feedwright.fetch.limiter import HostPace, LocalPacer, Pacer, wait_until
 from feedwright.model.fetch_errors import HostBusyError
 from feedwright.store.database import Store
 from feedwright.store.errors import StoreError, explaining_failures
@@ -135,7 +135,7 @@ class _SharedPacer:
         self._local = LocalPacer()
 
     @asynccontextmanager
-    async def turn(self, host: str, pace: Pace) -> AsyncIterator[None]:
+    async def turn(self, host: str, pace: HostPace) -> AsyncIterator[None]:
         ticket = object()
         async with self._local.turn(host, pace):
             try:
@@ -149,7 +149,7 @@ class _SharedPacer:
         await self._local.pause(host, seconds)
         await asyncio.wrap_future(self._thread.submit(self._turns.pause, host, seconds))
 
-    async def _take(self, ticket: object, host: str, pace: Pace) -> None:
+    async def _take(self, ticket: object, host: str, pace: HostPace) -> None:
         waited = 0.0
         while True:
             attempt = self._thread.submit(self._turns.take, ticket, host, pace.concurrency, pace.delay)

@@ -34,7 +34,7 @@ class Route(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class QueuedMessage:
     id: int
     channel: str
     destination: str
@@ -85,7 +85,7 @@ def due_entries(
     *,
     scope: Scope = "all",
     batch: str | None = None,
-) -> list[Entry]:
+) -> list[QueuedMessage]:
     """The head of a route's queue."""
     query = select(outbox).where(*_pending_on(route), outbox.c.due_at <= now, *_within(scope))
     if batch is not None:
@@ -108,7 +108,7 @@ def list_entries(
     *,
     channel: str | None = None,
     limit: int | None = None,
-) -> list[Entry]:
+) -> list[QueuedMessage]:
     """Pending or parked messages, oldest first."""
     query = select(outbox).where(outbox.c.status.in_(statuses)).order_by(outbox.c.id).limit(limit)
     if channel is not None:
@@ -209,7 +209,9 @@ def _message_row(message: ItemMessage | Notice) -> dict[str, Any]:
     return row | {"title": message.item["title"], "item": message.item, "feed": message.feed}
 
 
-def _entry(row: Row[Any]) -> Entry:
+def _entry(row: Row[Any]) -> QueuedMessage:
     message = Notice(**row.notice) if row.notice else ItemMessage(row.item, row.feed, row.key)
-    columns = {field.name: getattr(row, field.name) for field in fields(Entry) if field.name != "message"}
-    return Entry(**columns, message=message)
+    columns = {
+        field.name: getattr(row, field.name) for field in fields(QueuedMessage) if field.name != "message"
+    }
+    return QueuedMessage(**columns, message=message)

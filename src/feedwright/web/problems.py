@@ -17,6 +17,29 @@ from feedwright.store import StoreError
 
 log = logging.getLogger(__name__)
 
+_STATUS_BY_CODE = {
+    "blocked_address": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "no_such_source": 404,
+    "no_such_message": 404,
+    "duplicate_source": 409,
+    "crawl_running": 409,
+    "body_too_large": 413,
+    "rate_limited": 429,
+    "source_failed": 502,
+    "busy": 503,
+}
+_STATUS_BY_KIND = (
+    (InputError, 400),
+    (MissingExtraError, 501),
+    (FetchError, 502),
+    (ContentError, 502),
+    (StoreError, 503),
+)
+_RETRY_SECONDS = 15
+
 
 class UnauthorizedError(FeedwrightError):
     code = "unauthorized"
@@ -44,30 +67,6 @@ class RateLimitedError(FeedwrightError):
     def __init__(self, wait: float) -> None:
         self.seconds = math.ceil(wait)
         super().__init__("This client has made too many requests.", f"Try again in {self.seconds} s.")
-
-
-_STATUS_BY_CODE = {
-    "blocked_address": 400,
-    "unauthorized": 401,
-    "forbidden": 403,
-    "not_found": 404,
-    "no_such_source": 404,
-    "no_such_message": 404,
-    "duplicate_source": 409,
-    "crawl_running": 409,
-    "body_too_large": 413,
-    "rate_limited": 429,
-    "source_failed": 502,
-    "busy": 503,
-}
-_STATUS_BY_KIND = (
-    (InputError, 400),
-    (MissingExtraError, 501),
-    (FetchError, 502),
-    (ContentError, 502),
-    (StoreError, 503),
-)
-_RETRY_SECONDS = 15
 
 
 @dataclass(frozen=True, slots=True)

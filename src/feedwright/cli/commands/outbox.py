@@ -13,7 +13,7 @@ from feedwright.cli.output import write_output
 
 if TYPE_CHECKING:
     from feedwright.settings import Settings
-    from feedwright.store.outbox import Entry
+    from feedwright.store.outbox import QueuedMessage
 
 _channel_option = click.option("--channel", metavar="NAME", help="Only this channel's messages.")
 _choice = combine(
@@ -43,7 +43,7 @@ def list_messages(settings: Settings, channel: str | None, fmt: str) -> None:
         entries = outbox.list_entries(connection, channel=channel)
     now = datetime.now(UTC)
 
-    def row(entry: Entry) -> tuple[object, ...]:
+    def row(entry: QueuedMessage) -> tuple[object, ...]:
         note = entry.error or (f"Digest {relative_time(entry.due_at, now)}" if entry.due_at > now else "")
         queued = relative_time(entry.created_at, now)
         return entry.id, entry.status, entry.channel, queued, entry.attempts, entry.title[:50], note

@@ -150,6 +150,3 @@ def _unknown(name: str, kind: str, settings: Settings) -> SettingsError:
         return SettingsError(problem + suggest(name, names), f"The channels are: {', '.join(names)}.")
     problem = "has no `type`." if kind == name else f"has the unknown type '{kind}'.{suggest(kind, types)}"
     return SettingsError(f"Channel '{name}' {problem}", f"The types are: {', '.join(types)}.")
-
-
-__all__ = ["ChannelFlags", "build_channel", "channel_types", "type_of_channel"]

@@ -34,9 +34,8 @@ class AppriseChannel(BaseChannel[AppriseOptions]):
         self._service_name = str(service.service_name)
         self._notifier = apprise.Apprise(service)
         self._composer = Composer(Dialect(), service.body_maxlen, options.template)
-        self.service_interval = float(
-            service.request_rate_per_sec
-        )  # Seconds between requests, despite its name.
+        # Seconds between requests, despite its name.
+        self.service_interval = float(service.request_rate_per_sec)
         self.destination = f"apprise:{self._service_name}#{fingerprint(url)}"
 
     async def _attempt(self, message: Message) -> DeliveryResult:

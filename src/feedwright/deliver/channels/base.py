@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 _MOST_HANGING = 32
 
+MAX_DETAIL = 300
+
 
 class OwnThreads:
     """A call that hangs here holds up neither the reading of pages, as in the loop's threads, nor the exit."""
@@ -50,9 +52,6 @@ class OwnThreads:
 
         Thread(target=work, name="feedwright-channel", daemon=True).start()
         return await asyncio.wrap_future(outcome)
-
-
-MAX_DETAIL = 300
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

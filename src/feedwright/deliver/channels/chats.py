@@ -13,7 +13,7 @@ import msgspec
 from yarl import URL
 
 from feedwright.deliver.channels.base import TextOptions, fingerprint
-from feedwright.deliver.channels.http import Answer, HttpChannel, checked_server, checked_token, seconds
+from feedwright.deliver.channels.http import HttpChannel, ServiceReply, checked_server, checked_token, seconds
 from feedwright.deliver.compose import Composer, subject_of
 from feedwright.deliver.text import Dialect, clip, defuse_mentions
 from feedwright.model.addresses import host_of
@@ -51,17 +51,19 @@ class SlackChannel(HttpChannel[SlackOptions]):
 
 
 DISCORD_LENGTH = 2000
-MAX_THREAD_NAME = 50
+DISCORD_THREAD_NAME = 50
 """Discord takes 100 UTF-16 units, and a character may need two."""
 
 _MARKDOWN = re.compile(r"[\\*_~`|\[\]<>]|^[#-]|^(\d+)\.(?= )", re.MULTILINE)
 
 
-def _escape(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     return _MARKDOWN.sub(lambda mark: f"{mark[1] or ''}\\{mark[0][-1]}", defuse_mentions(text))
 
 
-MARKDOWN = Dialect(escape=_escape, escape_link=lambda link: link.replace("(", "%28").replace(")", "%29"))
+MARKDOWN = Dialect(
+    escape=_escape_markdown, escape_link=lambda link: link.replace("(", "%28").replace(")", "%29")
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -90,7 +92,7 @@ class DiscordChannel(HttpChannel[DiscordOptions]):
     async def _exchange(self, message: Message) -> DeliveryResult:
         payload: dict[str, Any] = {"content": self._composer.text(message), "allowed_mentions": {"parse": []}}
         if self._options.forum:
-            payload["thread_name"] = clip(subject_of(message), MAX_THREAD_NAME)
+            payload["thread_name"] = clip(subject_of(message), DISCORD_THREAD_NAME)
         answer = await self._request("POST", self._url, payload)
         wait = seconds(answer.field("retry_after"))
         if wait is None and answer.allowance_spent:
@@ -100,11 +102,11 @@ class DiscordChannel(HttpChannel[DiscordOptions]):
 
 
 TELEGRAM_LENGTH = 4096
-PRIVATE_INTERVAL = 1.0
-GROUP_INTERVAL = 3.0
+TELEGRAM_PRIVATE_INTERVAL = 1.0
+TELEGRAM_GROUP_INTERVAL = 3.0
 """Groups and channels take 20 messages a minute."""
 
-HTML = Dialect(escape=lambda text: html.escape(defuse_mentions(text)), escape_link=html.escape)
+TELEGRAM_HTML = Dialect(escape=lambda text: html.escape(defuse_mentions(text)), escape_link=html.escape)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -131,8 +133,10 @@ class TelegramChannel(HttpChannel[TelegramOptions]):
         self._secrets = [token, password]
         self._url = checked_server(options.api_url, "api_url") + f"/bot{token}/sendMessage"
         self._chat = options.chat_id.strip()
-        self._composer = Composer(HTML if options.html else Dialect(), TELEGRAM_LENGTH, options.template)
-        self.service_interval = PRIVATE_INTERVAL if self._chat.isdigit() else GROUP_INTERVAL
+        self._composer = Composer(
+            TELEGRAM_HTML if options.html else Dialect(), TELEGRAM_LENGTH, options.template
+        )
+        self.service_interval = TELEGRAM_PRIVATE_INTERVAL if self._chat.isdigit() else TELEGRAM_GROUP_INTERVAL
         # A person's chat has the same id with every bot.
         topic = f"/{options.thread_id}" if options.thread_id else ""
         self.destination = f"telegram:{self._chat}{topic}#{fingerprint(bot)}"
@@ -152,7 +156,7 @@ class TelegramChannel(HttpChannel[TelegramOptions]):
         return answer.result(wait=seconds(answer.field("parameters", "retry_after")))
 
 
-MAX_BODY_BYTES = 60_000
+MATRIX_BYTES = 60_000
 """An event holds 65,536 bytes of JSON, with the hashes and signatures that the server adds."""
 
 JSON_BYTES = Dialect(measure=lambda text: len(msgspec.json.encode(text)))
@@ -181,7 +185,7 @@ class MatrixChannel(HttpChannel[MatrixOptions]):
         self._use_bearer_token(checked_token(options.token))
         path = f"/_matrix/client/v3/rooms/{quote(room, safe='')}/send/m.room.message"
         self._url = checked_server(options.homeserver, "homeserver") + path
-        self._composer = Composer(JSON_BYTES, MAX_BODY_BYTES, options.template)
+        self._composer = Composer(JSON_BYTES, MATRIX_BYTES, options.template)
         self.destination = f"matrix:{room}"
 
     async def _exchange(self, message: Message) -> DeliveryResult:
@@ -191,23 +195,23 @@ class MatrixChannel(HttpChannel[MatrixOptions]):
         return answer.result(wait=seconds(answer.field("retry_after_ms"), per_second=1000))
 
 
-LINK_LENGTH = 23
-SMALLEST_LIMIT = 100
+MASTODON_LINK_LENGTH = 23
+MASTODON_SMALLEST_LIMIT = 100
 
 # Only what Mastodon surely takes for a link. A doubtful one counts both as a link and as text.
-_LINK = re.compile(
+_MASTODON_LINK = re.compile(
     r"(?<![\w@$#])https?://(?:[a-z0-9-]+\.)+[a-z]{2,}\b(?:[/?][\w%&=?#/@+~.,:;!-]*[\w/=])?",
     re.ASCII | re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"[a-z]{2}\b")
 
 
-def _length(text: str) -> int:
-    rest, links = _LINK.subn("", text)
-    return len(rest) + LINK_LENGTH * (links + rest.count("://"))
+def _mastodon_length(text: str) -> int:
+    rest, links = _MASTODON_LINK.subn("", text)
+    return len(rest) + MASTODON_LINK_LENGTH * (links + rest.count("://"))
 
 
-COUNTED = Dialect(measure=_length)
+COUNTED = Dialect(measure=_mastodon_length)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -230,8 +234,8 @@ class MastodonChannel(HttpChannel[MastodonOptions]):
     """300 calls in five minutes. The longer allowance, 300 posts in three hours, shows in the headers."""
 
     def _prepare(self, options: MastodonOptions) -> None:
-        if options.max_characters < SMALLEST_LIMIT:
-            raise SettingsError(f"`max_characters` must be at least {SMALLEST_LIMIT}.")
+        if options.max_characters < MASTODON_SMALLEST_LIMIT:
+            raise SettingsError(f"`max_characters` must be at least {MASTODON_SMALLEST_LIMIT}.")
         token = checked_token(options.token)
         self._use_bearer_token(token)
         self._url = checked_server(options.instance, "instance") + "/api/v1/statuses"
@@ -246,7 +250,7 @@ class MastodonChannel(HttpChannel[MastodonOptions]):
         return answer.result(wait=_until_reset(answer) if answer.allowance_spent else None)
 
 
-def _until_reset(answer: Answer) -> float | None:
+def _until_reset(answer: ServiceReply) -> float | None:
     try:
         reset = datetime.fromisoformat(answer.headers.get("x-ratelimit-reset", ""))
     except ValueError:

@@ -28,7 +28,7 @@ _SHORTEST_TOKEN = 8
 """Shorter parts of a secret address are words such as `hooks`."""
 
 
-class Answer:
+class ServiceReply:
     """A service's reply, whose body may be JSON, a bare word or anything else."""
 
     def __init__(self, response: Response) -> None:
@@ -93,7 +93,7 @@ class HttpChannel(BaseChannel[OptionsT]):
 
     async def _request(
         self, method: str, url: str, payload: object, headers: Mapping[str, str] | None = None
-    ) -> Answer:
+    ) -> ServiceReply:
         """`payload` is the body's bytes, or a value to send as JSON."""
         response = await self._surroundings.fetcher.send(
             method,
@@ -102,7 +102,7 @@ class HttpChannel(BaseChannel[OptionsT]):
             body=payload if isinstance(payload, bytes) else encode_json(payload),
             headers={"Content-Type": "application/json", **self._headers, **(headers or {})},
         )
-        return Answer(response)
+        return ServiceReply(response)
 
     @cached_property
     def _fetch_options(self) -> FetchOptions:

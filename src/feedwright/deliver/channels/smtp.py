@@ -29,6 +29,8 @@ from feedwright.model.delivery import DeliveryResult, Digest, ItemMessage, Messa
 from feedwright.model.errors import SettingsError
 from feedwright.settings.channels import SmtpSecurity
 
+log = logging.getLogger(__name__)
+
 MAX_SUBJECT = 200
 MAX_TEASER = 600
 
@@ -38,6 +40,11 @@ HTML = Dialect(
     headline=lambda title, link: f'<a href="{link}">{title}</a>',
 )
 _SEVEN_BIT = policy.SMTP.clone(cte_type="7bit", refold_source="none")
+
+IMPLICIT_TLS_PORT = 465
+MAX_DIGEST_STORIES = 100
+"""Keeps the HTML near 100 kB, where Gmail hides the rest."""
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 class MailWriter:
@@ -100,14 +107,6 @@ def _teaser(entry: ItemMessage) -> str:
 def _anchor(title: str, url: str) -> str:
     link = html.escape(web_link(url))
     return HTML.headline(html.escape(title) or link, link) if link else html.escape(title)
-
-
-log = logging.getLogger(__name__)
-
-IMPLICIT_TLS_PORT = 465
-MAX_DIGEST_STORIES = 100
-"""Keeps the HTML near 100 kB, where Gmail hides the rest."""
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -1,9 +1,10 @@
 import pytest
 
-from feedwright.discover.candidates import PLAUSIBLE, same_site
+from feedwright.discover.addresses import same_site
+from feedwright.discover.candidates import PLAUSIBLE
 from feedwright.discover.links import header_links
-from feedwright.discover.pages import survey_page
-from feedwright.discover.platforms import address_leads, wordpress_posts
+from feedwright.discover.pages import read_clues
+from feedwright.discover.platforms import address_candidates, wordpress_posts
 from feedwright.discover.sitemaps import read_sitemap
 from feedwright.page import Page
 from tests.support.feed_sites import a
@@ -11,8 +12,8 @@ from tests.support.feed_sites import a
 HOME = "https://town.example/"
 
 
-def survey(html, url=HOME):
-    return survey_page(Page(html, url))
+def clues(html, url=HOME):
+    return read_clues(Page(html, url))
 
 
 @pytest.mark.parametrize(
@@ -31,7 +32,9 @@ def survey(html, url=HOME):
     ],
 )
 def test_what_is_a_candidate(html, url):
-    assert [lead.url for lead in survey(html).leads if lead.confidence >= PLAUSIBLE] == [url]
+    assert [candidate.url for candidate in clues(html).candidates if candidate.confidence >= PLAUSIBLE] == [
+        url
+    ]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +58,7 @@ def test_what_is_a_candidate(html, url):
     ],
 )
 def test_what_is_none(html):
-    assert survey(html).leads == []
+    assert clues(html).candidates == []
 
 
 @pytest.mark.parametrize(
@@ -72,19 +75,19 @@ def test_what_is_none(html):
     ],
 )
 def test_what_is_tried_but_never_listed_unverified(html):
-    (lead,) = survey(html).leads
-    assert lead.confidence < PLAUSIBLE
+    (candidate,) = clues(html).candidates
+    assert candidate.confidence < PLAUSIBLE
 
 
 def test_a_site_of_xml_pages_does_not_crowd_out_its_index_page():
-    leads = survey(
+    candidates = clues(
         "".join(a(f"/x{number}.xml", "Page") for number in range(99)) + a("/rss.html", "More")
-    ).leads
-    assert (leads[0].url, len(leads)) == (f"{HOME}rss.html", 12)
+    ).candidates
+    assert (candidates[0].url, len(candidates)) == (f"{HOME}rss.html", 12)
 
 
 def test_a_story_about_feeds_is_no_index_page():
-    assert not survey("<h1>Why the farmer feeds his cows by night</h1>" + a("/x", "Cows")).unmarked_leads
+    assert not clues("<h1>Why the farmer feeds his cows by night</h1>" + a("/x", "Cows")).unmarked
 
 
 def test_link_header_with_commas_and_brackets_in_quotes():
@@ -112,13 +115,13 @@ def test_link_header_with_commas_and_brackets_in_quotes():
     ],
 )
 def test_platform_addresses(page, feed):
-    assert address_leads(f"https://{page}")[0].url == f"https://{feed}"
+    assert address_candidates(f"https://{page}")[0].url == f"https://{feed}"
 
 
 def test_a_youtube_handle_needs_the_page():
     channel = "UC" + "x" * 22
-    found = survey(f'<script>{{"externalId":"{channel}"}}</script>', "https://www.youtube.com/@ada")
-    assert [lead.url for lead in found.platform_leads] == [
+    found = clues(f'<script>{{"externalId":"{channel}"}}</script>', "https://www.youtube.com/@ada")
+    assert [candidate.url for candidate in found.by_platform] == [
         f"https://www.youtube.com/feeds/videos.xml?channel_id={channel}"
     ]
 
@@ -146,12 +149,12 @@ def test_wordpress_api_without_pretty_addresses():
 )
 def test_news_page_by_its_label(label):
     others = a("/newsletter", "Newsletter") + a("/about", "About") + a("https://other.example/news", "News")
-    assert survey(others + a("/p?id=4", label)).news_pages == [f"{HOME}p?id=4"]
+    assert clues(others + a("/p?id=4", label)).news_pages == [f"{HOME}p?id=4"]
 
 
 def test_news_comes_before_blog_and_stories():
     html = a("/blog", "Blog") + a("/news/page/2", "2") + a("/news/a-long-story", "Read") + a("/news", "News")
-    assert survey(html).news_pages == [f"{HOME}news", f"{HOME}blog"]
+    assert clues(html).news_pages == [f"{HOME}news", f"{HOME}blog"]
 
 
 @pytest.mark.parametrize(
@@ -170,7 +173,10 @@ def test_sitemap_cut_short_or_as_text():
     xml = (
         b"<urlset><url><loc><![CDATA[/a.rss]]></loc></url><url><loc> /?x=1&amp;feed=rss2 </loc></url><url><lo"
     )
-    assert [lead.url for lead in read_sitemap(xml, HOME).leads] == [f"{HOME}a.rss", f"{HOME}?x=1&feed=rss2"]
-    assert [lead.url for lead in read_sitemap(f"{HOME}x\r\n{HOME}rss\r\n".encode(), HOME).leads] == [
-        f"{HOME}rss"
+    assert [candidate.url for candidate in read_sitemap(xml, HOME).candidates] == [
+        f"{HOME}a.rss",
+        f"{HOME}?x=1&feed=rss2",
     ]
+    assert [
+        candidate.url for candidate in read_sitemap(f"{HOME}x\r\n{HOME}rss\r\n".encode(), HOME).candidates
+    ] == [f"{HOME}rss"]
