@@ -1,6 +1,6 @@
-"""Measures specs: the round trip and its speed, healing on real and on changed pages, and teaching.
+"""Measures specs: the round trip and its speed, healing on real and on changed pages, teaching and choosing.
 
-    python benchmarks/specs.py [--check] [--details] [round-trip] [series] [mutations] [teaching]
+    python benchmarks/specs.py [--check] [--details] [round-trip] [series] [mutations] [teaching] [choosing]
 
 Of the `check` pages only one figure is given, and no details. The same holds for the series' sites.
 """
@@ -19,18 +19,23 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean, median
 
 import turbohtml
 
-from feedwright.extraction.content import read_content
-from feedwright.extraction.spec import Guidance, Hint, Memory, NoListingError, dump_spec, parse_spec
+from feedwright.extraction.listing.analysis import analyse
+from feedwright.extraction.request import ReadRequest
+from feedwright.extraction.spec import Hint, Memory, parse_spec
 from feedwright.extraction.spec.applying import apply_spec
+from feedwright.extraction.strategies import read_response
 from feedwright.model.identity import finish_items
+from feedwright.model.links import clean_link
 from feedwright.model.options import ReadOptions
+from feedwright.model.response import Response
 from feedwright.page import Page
+from feedwright.settings import Settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SERIES = {
@@ -45,6 +50,7 @@ FLOORS = {
     "series: stories that keep their id": 1.0,
     "mutations: stay right": 0.95,
     "teaching, tune: F1 of 0.9 or more": 0.95,
+    "choosing: offered lists that give exactly their links": 1.0,
 }
 # The aim is 5. This guards what is reached, of which decoding, dates and ids take the most.
 CEILINGS = {"round trip: median time to the items, in bare parses": 14.0}
@@ -55,6 +61,12 @@ DETAILS = ("description", "image", "author", "categories")
 @cache
 def scorer():
     return runpy.run_path(str(SHARED / "listings" / "score.py"))
+
+
+def read(content, url, now, content_type=None, **told):
+    headers = {"content-type": content_type} if content_type else {}
+    request = ReadRequest(url, Settings(), plugins=(), bridges=(), **{"learn": "learned" in told} | told)
+    return read_response(request, Response(url=url, body=content, headers=headers, fetched_at=now))
 
 
 @dataclass
@@ -72,19 +84,15 @@ class Listing:
         page = Page(self.content, self.labels["url"], self.labels["content_type"])
         return finish_items(apply_spec(spec, page, self.options).drafts, page.url)
 
-    def read(self, guidance=None, content=None):
-        return read_content(
-            content or self.content, self.labels["url"], self.labels["content_type"], self.options, guidance
-        )
+    def read(self, content=None, **told):
+        labels = self.labels
+        return read(content or self.content, labels["url"], self.options.now, labels["content_type"], **told)
+
+    def analysis(self):
+        return analyse(Page(self.content, self.labels["url"], self.labels["content_type"]), self.options)
 
     def judge(self, feed):
         return scorer()["judge"](self.name, self.labels, feed, 0)
-
-    @cached_property
-    def learned(self):
-        """The feed and the memory of a first reading."""
-        extraction = self.read(Guidance(learn=True))
-        return extraction.feed, extraction.memory
 
 
 @cache
@@ -111,23 +119,27 @@ def columns(feed, names):
     return [[item.get(name) for name in names] for item in feed["items"]]
 
 
+def links_of(extraction):
+    return {item["link"] for item in extraction.feed["items"]}
+
+
 def round_trip(note):
     same, whole, named, lines, ratios = [], [], [], [], defaultdict(list)
     for listing in listings("tune"):
-        feed, memory = listing.learned
-        text = dump_spec(memory.spec) if memory else None
-        guidance = text and Guidance(spec=parse_spec(text))
-        again = listing.read(guidance).feed if guidance else None
+        first = listing.read(explain=True)
+        feed, text = first.feed, first.report.spec_yaml
+        spec = text and parse_spec(text)
+        again = listing.read(spec=spec).feed if spec else None
         same.append(bool(again) and columns(again, CORE) == columns(feed, CORE))
         whole.append(same[-1] and columns(again, DETAILS) == columns(feed, DETAILS))
         if not same[-1]:
             note(f"round trip: {listing.name}")
-        if guidance:
-            named.append(not any(each.infer for each in guidance.spec.lists))
+        if spec:
+            named.append(not any(each.infer for each in spec.lists))
             lines.append(text.count("\n"))
             parse = best_seconds(turbohtml.parse, listing.content)
-            ratios["to the items"].append(best_seconds(listing.items, guidance.spec) / parse)
-            ratios["to the feed"].append(best_seconds(listing.read, guidance) / parse)
+            ratios["to the items"].append(best_seconds(listing.items, spec) / parse)
+            ratios["to the feed"].append(best_seconds(partial(listing.read, spec=spec)) / parse)
     return {
         "round trip: same items": fmean(same),
         "round trip: same teasers, images, authors and categories too": fmean(whole),
@@ -142,10 +154,10 @@ def series(note):
         memory = None
         for path in sorted((SHARED / "series" / site).glob("*.html.gz")):
             content = gzip.decompress(path.read_bytes())
-            options = ReadOptions(now=datetime.strptime(path.name[:15], "%Y-%m-%dT%H%M").replace(tzinfo=UTC))
-            fresh = {item["link"] for item in read_content(content, url, None, options).feed["items"]}
-            healed = read_content(content, url, None, options, Guidance(memory=memory, learn=True))
-            memory = Memory.from_json(healed.memory.to_json()) if healed.memory else memory
+            now = datetime.strptime(path.name[:15], "%Y-%m-%dT%H%M").replace(tzinfo=UTC)
+            fresh = links_of(read(content, url, now))
+            healed = read(content, url, now, learned=memory)
+            memory = healed.learned or memory
             items = healed.feed["items"]
             shares.append(len(fresh & {item["link"] for item in items}) / len(fresh) if fresh else 0)
             warned += any("learned again" in text for text in healed.feed["provenance"]["warnings"])
@@ -223,7 +235,7 @@ MUTATIONS = [rename_classes, wrap_cards, change_heading_level, insert_sidebar, i
 
 def mutated(listing, mutation, chance):
     """The changed page, or None where the change does not apply to it."""
-    analysis = listing.read().analysis
+    analysis = listing.analysis()
     cards = list(dict.fromkeys(story.card.box.element for stories in analysis.lists for story in stories))
     document = analysis.survey.page.document
     before = document.html
@@ -232,35 +244,37 @@ def mutated(listing, mutation, chance):
     return document.html.encode("utf-8-sig", "replace") if document.html != before else None
 
 
-def outdated(memory):
+def outdated(learned):
     """As if every story had been replaced since, so that the look of the list is all that is left to go by."""
+    memory = Memory.from_json(learned.memory)
     stories = (own._replace(id="", link=f"{own.link}#old", title=f"{own.title}.") for own in memory.stories)
-    return replace(memory, stories=tuple(stories))
+    return replace(learned, memory=replace(memory, stories=tuple(stories)).to_json())
 
 
 def mutations(note, per_page):
     results = defaultdict(list)
     for listing in listings("tune"):
-        feed, memory = listing.learned
+        first = listing.read(learn=True)
+        feed, memory = first.feed, first.learned
         if not (memory and listing.judge(feed).right):
             continue
         chance = random.Random(listing.name)
         for mutation in chance.sample(MUTATIONS, len(MUTATIONS))[:per_page]:
             if not (content := mutated(listing, mutation, random.Random(listing.name))):
                 continue
-            healed = listing.read(Guidance(memory=memory), content).feed
+            healed = listing.read(content, learned=memory).feed
             verdict = listing.judge(healed)
             results["stay right"].append(verdict.right)
             results[f"stay right, {mutation.__name__.replace('_', ' ')}"].append(verdict.right)
             if not verdict.right:
                 note(f"{mutation.__name__}: {listing.name}: F1 {verdict.f1:.2f} {verdict.notes[:2]}")
             if per_page == len(MUTATIONS):
-                for name, guidance in (
-                    ("with no story known", Guidance(memory=outdated(memory))),
+                for name, learned in (
+                    ("with no story known", outdated(memory)),
                     ("with no memory", None),
                 ):
                     results[f"stay right {name}"].append(
-                        listing.judge(listing.read(guidance, content).feed).right
+                        listing.judge(listing.read(content, learned=learned).feed).right
                     )
     figures = {f"mutations: {name}": fmean(own) for name, own in sorted(results.items())}
     return figures | {"mutations: changed pages": len(results["stay right"])}
@@ -273,10 +287,7 @@ def teaching(note, tries):
         for listing in listings(split):
             untaught.append(listing.judge(listing.read().feed).f1 >= 0.9)
             for item in random.Random(listing.name).choices(listing.labels["items"], k=tries):
-                try:
-                    feed = listing.read(Guidance(hint=Hint(examples=(item["title"],)))).feed
-                except NoListingError:
-                    feed = {"items": []}
+                feed = listing.read(hint=Hint(examples=(item["title"],))).feed
                 verdict = listing.judge(feed)
                 taught.append(verdict.f1 >= 0.9)
                 if split == "tune" and not taught[-1]:
@@ -284,6 +295,31 @@ def teaching(note, tries):
         figures[f"teaching, {split}: F1 of 0.9 or more"] = fmean(taught)
         figures[f"teaching, {split}: the same without an example"] = fmean(untaught)
     return figures
+
+
+def choosing(note, step):
+    """Each list beside the chosen ones is picked, by its number and by its example, and read from its spec."""
+    exact, kept = [], []
+    for listing in listings("tune")[::step]:
+        choice = listing.analysis().choice
+        for cluster in listing.read(explain=True).report.clusters:
+            if cluster.chosen or cluster.links < 2:
+                continue
+            leads = choice.ranked[cluster.number - 1].leads
+            wanted = {clean_link(lead.link) for lead in leads if lead.link}
+            spec = listing.read(hint=Hint(group=cluster.number - 1)).spec
+            got = set(map(clean_link, links_of(listing.read(chosen_list=spec)))) if spec else set()
+            exact.append(got == wanted)
+            if not exact[-1]:
+                note(f"choosing: {listing.name}: list {cluster.number}: {len(got)} links for {len(wanted)}")
+            if cluster.example:
+                taught = listing.read(hint=Hint(examples=(cluster.example,)))
+                kept.append(links_of(listing.read(chosen_list=taught.spec)) == links_of(taught))
+    return {
+        "choosing: offered lists": len(exact),
+        "choosing: offered lists that give exactly their links": fmean(exact),
+        "choosing: examples whose spec gives the links that they gave": fmean(kept),
+    }
 
 
 def main():
@@ -300,6 +336,7 @@ def main():
         "series": lambda: series(note),
         "mutations": lambda: mutations(note, 2 if args.check else len(MUTATIONS)),
         "teaching": lambda: teaching(note, 1 if args.check else 3),
+        "choosing": lambda: choosing(note, 4 if args.check else 1),
     }
     if unknown := set(args.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(unknown)}")

@@ -50,7 +50,7 @@ def test_the_report_says_what_won_and_why(url, origin):
 def test_a_taught_list_is_the_one_marked_as_taken(url):
     report = report_on(url, "--example", NOTICES[0])
     assert [one["samples"][0] for one in report["clusters"] if one["chosen"]] == [NOTICES[0]]
-    assert report["attempts"][-1]["strategy"] == "lesson"
+    assert report["attempts"][-1]["strategy"] == "hint"
 
 
 def test_every_hint_does_what_it_says(url, origin, tmp_path, monkeypatch):

@@ -1,13 +1,25 @@
-"""Reading the test pages under guidance."""
+"""Reading the test pages with a spec, a hint or a memory."""
 
-from feedwright.extraction.content import read_content
-from feedwright.extraction.spec import Guidance, parse_spec
-from feedwright.model.options import ReadOptions
+from feedwright.extraction.request import ReadRequest
+from feedwright.extraction.spec import Bridge, Memory, parse_spec
+from feedwright.extraction.strategies import read_response
+from feedwright.model.response import Response
+from feedwright.settings import Settings
 from tests.support.listings import NOW, URL
 
 
-def guided(html, url=URL, **guidance):
-    return read_content(html.encode(), url, None, ReadOptions(now=NOW), Guidance(**guidance))
+def guided(html, url=URL, *, bridge=None, **told):
+    bridges = (Bridge("own", (url.split("/")[2],), "*", bridge),) if bridge else ()
+    request = ReadRequest(url, Settings(), plugins=(), bridges=bridges, **{"learn": "learned" in told} | told)
+    return read_response(request, Response(url=url, body=html.encode(), fetched_at=NOW))
+
+
+def memory_of(learned):
+    return Memory.from_json(learned.memory)
+
+
+def repair_of(html, text):
+    return parse_spec(guided(html, spec=parse_spec(text), explain=True).report.repair_yaml)
 
 
 def with_spec(html, text, url=URL):

@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from feedwright.extraction.collector import collector_paused
-from feedwright.extraction.content import read_content
+from feedwright.extraction.request import ReadRequest
+from feedwright.extraction.strategies import read_response
 from feedwright.formats import render_feed
 from feedwright.model.errors import InputError
 from feedwright.model.feed import Feed
-from feedwright.model.options import ReadOptions
+from feedwright.model.response import Response
+from feedwright.settings import Settings
 
 if TYPE_CHECKING:
     from feedwright.api.specs import FeedSpec
@@ -35,16 +36,19 @@ def extract(
             "url must be the page's address as text.", "The content comes first: extract(content, url)."
         )
     now = now or datetime.now(UTC)
-    options = ReadOptions(now=now if now.tzinfo else now.replace(tzinfo=UTC))
-    guidance = None
+    response = Response(
+        url=url,
+        body=as_bytes(content),
+        headers={"content-type": content_type} if content_type else {},
+        fetched_at=now if now.tzinfo else now.replace(tzinfo=UTC),
+    )
+    own = None
     if spec is not None:
         from feedwright.api.specs import unwrapped
-        from feedwright.extraction.spec import Guidance
 
-        guidance = Guidance(spec=unwrapped(spec))
-    # Resumed only once the page is freed, the collector has nothing of it to walk.
-    with collector_paused():
-        return read_content(as_bytes(content), url, content_type, options, guidance).feed
+        own = unwrapped(spec)
+    request = ReadRequest(url, Settings(), origin="prefetched", spec=own, plugins=(), bridges=())
+    return read_response(request, response).feed
 
 
 def as_bytes(content: bytes | str) -> bytes:

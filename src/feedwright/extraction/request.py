@@ -43,3 +43,8 @@ class ReadRequest:
     max_pages: int = 1
     explain: bool = False
     """Give a report and a spec too."""
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether the user has said which list to read."""
+        return bool(self.spec or self.hint or self.chosen_list)

@@ -1,30 +1,33 @@
-"""Which way a response is read.
+"""A response to its feed, by the first strategy that takes it.
 
-The order is: a native feed (unless there is a spec or lesson), a plugin, a lesson or spec, a bridge,
-the spec that was learned earlier, and automatic reading.
+Plain data goes in and comes out, so `read_response` can run in a thread or in another process.
+The spec package is imported late, since a plain reading needs none of it.
 """
 
 from __future__ import annotations
 
-import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from feedwright.extraction.bridges import bridge_for, is_bundled
-from feedwright.extraction.content import Extraction, build_feed, read_content
-from feedwright.extraction.native import looks_like_feed
-from feedwright.extraction.plugins import PluginRun, run_plugins
+from feedwright.extraction.collector import collector_paused
+from feedwright.extraction.feeds import LOW_CONFIDENCE, NotHtmlError, bare_feed, feed_from, obstacle_on
+from feedwright.extraction.native import looks_like_feed, read_feed
+from feedwright.extraction.outcome import Job, Outcome, read_automatically
+from feedwright.extraction.plugins import run_plugins
 from feedwright.extraction.request import ReadRequest
 from feedwright.model.addresses import without_credentials
-from feedwright.model.errors import ContentError, FeedwrightError
-from feedwright.model.options import ReadOptions
+from feedwright.model.errors import FeedwrightError
+from feedwright.model.feed import Feed
 from feedwright.model.response import Response
-from feedwright.model.secrets import redact
 from feedwright.model.source import Learned
 from feedwright.page import Page
+from feedwright.page.relations import header_links, related
 
 if TYPE_CHECKING:
-    from feedwright.extraction.spec import Bridge, Guidance, Hint, Memory, Spec
+    from feedwright.extraction.spec import Bridge, Spec
+    from feedwright.model.report import Report
 
 # Servers often give a wrong Content-Type, so the bytes decide.
 _SIGNATURES = {
@@ -38,145 +41,180 @@ _SIGNATURES = {
     b"\x1f\x8b": "a gzip archive",
     b"bplist": "a Safari web archive",
 }
-# A fresh reading that is less sure than this may be of an error page, and replaces no stored spec.
-_SURE = 0.5
 
 
-class NotHtmlError(ContentError):
-    code = "not_html"
-
-    @classmethod
-    def of(cls, response: Response, kind: str) -> NotHtmlError:
-        return cls(
-            f"The content of {redact(response.url)} is {kind}, not an HTML page or a feed.",
-            "Give the page that lists the stories.",
-        )
-
-
-@dataclass(slots=True)
-class Trail:
-    """What a reading was given, and then how it went."""
-
-    request: ReadRequest
-    response: Response
-    options: ReadOptions
-    plugins: PluginRun = field(default_factory=PluginRun)
-    bridge: Bridge | None = None
-    memory: Memory | None = None
-    lesson_lapsed: bool = False
-    """The examples have left the page, and the spec that was learned from them stood in."""
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    feed: Feed
     failure: FeedwrightError | None = None
+    """Why there are no items, where the page is not merely without a list."""
+    needs_script: bool = False
+    """There are no items, and the page's scripts might bring some."""
+    learned: Learned | None = None
+    """None says to keep what is stored."""
+    spec: Spec | None = None
+    """What gives these items. It is derived only for a hint, a report or a next page."""
+    report: Report | None = None
 
 
-def read_by_priority(trail: Trail) -> Extraction:
-    request, response = trail.request, trail.response
-    is_directed = bool(request.spec or request.hint)
-    if (
-        not is_directed
-        and trail.options.native_feeds
-        and looks_like_feed(response.body, response.content_type)
-    ):
-        return _read(trail, None)
-    url = without_credentials(request.address)
-    plugins = trail.plugins = run_plugins(request.plugins, url, response, request.settings)
-    if plugins.feed:
-        if is_directed:
-            plugins.warnings.append(f"The plugin '{plugins.winner}' outranks your spec or example.")
-        return Extraction(plugins.feed)
-    for signature, kind in _SIGNATURES.items():
-        if response.body.startswith(signature):
-            raise NotHtmlError.of(response, kind)
-    if request.hint:
-        return _read_by_lesson(trail, request.hint)
-    if request.first_page_spec:
-        return _read_later_page(trail, request.first_page_spec)
-    if not request.spec:
-        trail.bridge = _bridge(request, url) or _bridge(request, response.url)
-    if trail.bridge and (extraction := _read_by_bridge(trail, trail.bridge)):
-        return extraction
-    return _read(trail, _guidance(trail) if request.spec or request.learn else None)
+def read_response(request: ReadRequest, response: Response) -> Extraction:
+    # Resumed only once the page is freed, the collector has nothing of it to walk.
+    with collector_paused():
+        return _read(Job(request, response))
 
 
-def newly_learned(trail: Trail, extraction: Extraction) -> Learned | None:
-    """None where what is stored should stay."""
-    if not trail.request.learn or (memory := extraction.memory or _taught(trail, extraction)) is None:
+def _read(job: Job) -> Extraction:
+    request, response = job.request, job.response
+    outcome = next(found for strategy in STRATEGIES if (found := strategy(job)))
+    feed = outcome.feed or feed_from(outcome, job)
+    feed["provenance"]["source"] = request.origin
+    feed["provenance"]["warnings"][:0] = job.warnings
+    needs_script = False
+    if feed["items"]:
+        sequels = related(header_links(response.headers.get("link", ""), response.url), "next")
+        feed["next_url"] = feed["next_url"] or next(iter(sequels), None)
+    elif not outcome.feed and isinstance(page := job.subject, Page):
+        obstacle = obstacle_on(page, job)
+        outcome.failure = obstacle or outcome.failure
+        needs_script = obstacle.code == "javascript_shell" if obstacle else "<script" in page.source.lower()
+    needs_spec = request.is_directed or request.explain or (request.max_pages > 1 and feed["next_url"])
+    spec = outcome.spec(job) if needs_spec else None
+    report = None
+    if request.explain:
+        from feedwright.extraction.explain import explain
+
+        report = explain(job, outcome, feed, needs_script=needs_script and request.origin != "rendered")
+    return Extraction(feed, outcome.failure, needs_script, _learned(job, outcome, feed), spec, report)
+
+
+def _learned(job: Job, outcome: Outcome, feed: Feed) -> Learned | None:
+    spec, earlier = outcome.to_remember, job.request.learned
+    if not (job.request.learn and spec and feed["items"]):
         return None
-    earlier = trail.request.learned
-    if earlier and not trail.memory and extraction.feed["provenance"]["confidence"] < _SURE:
+    # An unsure reading may be of an error page, and replaces nothing that is stored.
+    if earlier and not job.memory and outcome.confidence < LOW_CONFIDENCE:
         return None
-    is_same = trail.memory is not None and trail.memory.spec.lists == memory.spec.lists
-    learned = Learned(memory.to_json(), earlier.since if earlier and is_same else time.time())
+    from feedwright.extraction.spec import Memory
+
+    is_same = job.memory and job.memory.spec.lists == spec.lists
+    since = earlier.since if earlier and is_same else job.response.fetched_at.timestamp()
+    learned = Learned(Memory.of(spec, feed["items"]).to_json(), since)
     return None if learned == earlier else learned
 
 
-def _taught(trail: Trail, extraction: Extraction) -> Memory | None:
-    from feedwright.extraction.spec import Memory
+def _native_feed(job: Job) -> Outcome | None:
+    body, content_type = job.response.body, job.response.content_type
+    if job.request.is_directed or not (job.options.native_feeds and looks_like_feed(body, content_type)):
+        return None
+    return Outcome(feed=read_feed(body, job.response.url, content_type, job.options))
 
-    lesson, items = trail.request.hint, extraction.feed["items"]
-    if lesson and lesson.examples and items and not trail.lesson_lapsed and extraction.spec:
-        return Memory.of(extraction.spec, items)
+
+def _plugin(job: Job) -> Outcome | None:
+    request = job.request
+    if request.plugins == ():
+        return None
+    run = run_plugins(request.plugins, without_credentials(request.address), job.response, request.settings)
+    job.warnings += run.warnings
+    job.passed_over += [("plugin", f"'{name}' raised {cause}") for name, cause in run.failures.items()]
+    if not (run.feed and run.winner):
+        return None
+    if request.is_directed:
+        job.warnings.append(f"The plugin '{run.winner}' outranks your spec or example.")
+    return Outcome(feed=run.feed, by=run.winner)
+
+
+def _no_page(job: Job) -> Outcome | None:
+    for signature, kind in _SIGNATURES.items():
+        if job.response.body.startswith(signature):
+            return Outcome(feed=bare_feed(Outcome(), job), failure=NotHtmlError.of(job.response, kind))
     return None
 
 
-def _bridge(request: ReadRequest, url: str) -> Bridge | None:
+def _chosen_list(job: Job) -> Outcome | None:
+    """An example only points at a list. Once that is remembered, the example has done its work."""
+    request = job.request
+    memory = job.memory if request.chosen_list or (request.hint and not request.hint.is_rule) else None
+    if not (spec := memory.spec if memory else request.chosen_list):
+        return None
+    from feedwright.extraction.spec.healing import read_chosen
+
+    return read_chosen(spec, job)
+
+
+def _hint(job: Job) -> Outcome | None:
+    if not (hint := job.request.hint):
+        return None
+    from feedwright.extraction.spec import NoListingError
+    from feedwright.extraction.spec.hints import follow_hint
+
+    try:
+        outcome = follow_hint(hint, job.subject, job.options)
+    except NoListingError as error:
+        return Outcome(failure=error)
+    outcome.to_remember = None if hint.is_rule else outcome.spec(job)
+    return outcome
+
+
+def _spec(job: Job) -> Outcome | None:
+    return _read_with(job.request.spec, job, "spec") if job.request.spec else None
+
+
+def _later_page(job: Job) -> Outcome | None:
+    """A fresh reading fits this page best. But a short last page loses to a sidebar, and the spec tells."""
+    if not (spec := job.request.first_page_spec):
+        return None
+    fresh, by_spec = read_automatically(job.subject, job.options), _read_with(spec, job, "spec")
+    found, expected = ({draft.link for draft in one.drafts} for one in (fresh, by_spec))
+    return fresh if 2 * len(found & expected) >= len(expected) else by_spec
+
+
+def _bridge(job: Job) -> Outcome | None:
+    request = job.request
+    if request.bridges == ():
+        return None
+    bridge = _bridge_at(without_credentials(request.address), request) or _bridge_at(
+        job.response.url, request
+    )
+    if bridge is None:
+        return None
+    outcome = _read_with(bridge.spec, job, "bridge")
+    outcome.by = bridge.name
+    if outcome.drafts or not is_bundled(bridge):
+        return outcome
+    # The user never asked for a bundled bridge, and cannot repair it.
+    job.passed_over.append(("bridge", f"{bridge.name} gave none."))
+    return None
+
+
+def _automatic(job: Job) -> Outcome:
+    if not job.request.learn:
+        return read_automatically(job.subject, job.options)
+    from feedwright.extraction.spec.healing import read_and_learn
+
+    return read_and_learn(job)
+
+
+STRATEGIES: tuple[Callable[[Job], Outcome | None], ...] = (
+    _native_feed,
+    _plugin,
+    _no_page,
+    _chosen_list,
+    _hint,
+    _spec,
+    _later_page,
+    _bridge,
+    _automatic,
+)
+"""In the order in which they are tried. Each gives None for a response that is not its to read."""
+
+
+def _bridge_at(url: str, request: ReadRequest) -> Bridge | None:
     if request.bridges is None:
         return bridge_for(url, request.settings)
     return next((bridge for bridge in request.bridges if bridge.matches(url)), None)
 
 
-def _guidance(trail: Trail) -> Guidance:
-    from feedwright.extraction.spec import Guidance
+def _read_with(spec: Spec, job: Job, origin: str) -> Outcome:
+    from feedwright.extraction.spec.checking import read_with
 
-    if trail.request.spec:
-        return Guidance(spec=trail.request.spec)
-    trail.memory = None if trail.request.refresh else _remembered(trail)
-    return Guidance(memory=trail.memory, learn=True)
-
-
-def _read_by_bridge(trail: Trail, bridge: Bridge) -> Extraction | None:
-    """None for a bundled bridge that finds nothing: the user never asked for it, and cannot repair it."""
-    from feedwright.extraction.spec import Guidance
-
-    extraction = _read(trail, Guidance(bridge=bridge.spec))
-    return extraction if extraction.feed["items"] or not is_bundled(bridge) else None
-
-
-def _read_by_lesson(trail: Trail, lesson: Hint) -> Extraction:
-    """A command with an example goes on working after that story has left the page."""
-    from feedwright.extraction.spec import Guidance, NoListingError
-
-    try:
-        return _read(trail, Guidance(hint=lesson))
-    except NoListingError as error:
-        if lesson.examples and (memory := _remembered(trail)):
-            # What the user chose is theirs, like a spec that they wrote, and is never learned again.
-            extraction = _read(trail, Guidance(spec=memory.spec))
-            if extraction.feed["items"]:
-                trail.lesson_lapsed = True
-                return extraction
-        response, trail.failure = trail.response, error
-        page = Page(response.body, response.url, response.content_type)
-        return Extraction(build_feed([], response.url, "none", 0, trail.options), page)
-
-
-def _read_later_page(trail: Trail, spec: Spec) -> Extraction:
-    """A fresh reading fits this page best. But a short last page loses to a sidebar, and the spec tells."""
-    from feedwright.extraction.spec import Guidance
-
-    fresh, by_spec = _read(trail, None), _read(trail, Guidance(spec=spec))
-    found, expected = ({item["link"] for item in one.feed["items"]} for one in (fresh, by_spec))
-    return fresh if 2 * len(found & expected) >= len(expected) else by_spec
-
-
-def _remembered(trail: Trail) -> Memory | None:
-    from feedwright.extraction.spec import Memory
-
-    learned, ttl = trail.request.learned, trail.request.settings.spec_ttl
-    if learned is None or (ttl and time.time() - learned.since > ttl):
-        return None
-    return Memory.from_json(learned.memory)
-
-
-def _read(trail: Trail, guidance: Guidance | None) -> Extraction:
-    response = trail.response
-    return read_content(response.body, response.url, response.content_type, trail.options, guidance)
+    return read_with(spec, job, origin)

@@ -28,7 +28,7 @@ class Cluster:
     """A list of links that was weighed."""
 
     number: int
-    """From 1, best first. One less is the `group` of a lesson that picks it."""
+    """From 1, best first. One less is the `group` of a hint that picks it."""
     container: str
     """Where it is, for a person to find it."""
     links: int

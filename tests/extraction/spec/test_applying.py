@@ -17,7 +17,7 @@ from feedwright.extraction.spec import (
 )
 from tests.support.embedded import POSTS, TITLES
 from tests.support.listings import POPULAR, SITE, STORIES, each, expected, page, read, rows
-from tests.support.specs import card, column, guided, warnings, with_spec
+from tests.support.specs import card, column, guided, repair_of, warnings, with_spec
 
 NEWSWORKER = Path(__file__).with_name("newsworker")
 # For each page, the ids and links that newsworker 1.4.0 gave with the spec that it wrote.
@@ -146,18 +146,18 @@ def test_users_spec_warns_and_offers_a_repair(change, symptom):
     extraction = with_spec(html, CARDS + "feed: {title: Mine}")
     assert symptom in warnings(extraction)
     assert extraction.spec == parse_spec(CARDS + "feed: {title: Mine}")
-    repaired = guided(html, spec=extraction.repair)
+    repaired = guided(html, spec=repair_of(html, CARDS))
     assert (rows(repaired.feed), repaired.feed["title"], warnings(repaired)) == (expected(), "Mine", "")
 
 
 def test_spec_for_markup_is_repaired_when_the_address_answers_with_json():
     content = json.dumps({"posts": POSTS})
-    assert column(guided(content, spec=with_spec(content, CARDS).repair), "title") == TITLES
+    assert column(guided(content, spec=repair_of(content, CARDS)), "title") == TITLES
 
 
 def test_no_repair_is_offered_from_an_error_page():
     extraction = with_spec(page(each(lambda s: f"<h3>{s.anchor}</h3>"), heading="Page not found"), CARDS)
-    assert extraction.repair is None
+    assert "repaired" not in warnings(extraction)
     assert "error or maintenance" in warnings(extraction)
 
 

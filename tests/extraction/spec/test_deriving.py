@@ -41,7 +41,7 @@ PAGES = {name: page(layout, aside=sidebar()) for name, layout in DATED.items()} 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_round_trip(name):
-    first = guided(PAGES[name])
+    first = guided(PAGES[name], explain=True)
     again = with_spec(PAGES[name], dump_spec(first.spec))
     assert first.feed["items"]
     for key in ("unique_id", "title", "link", "pubdate", "description", "image"):
@@ -50,7 +50,9 @@ def test_round_trip(name):
 
 
 def test_spec_is_short():
-    assert dump_spec(guided(page(each(card)), "https://user:secret@harbour.example/news/").spec) == (
+    assert dump_spec(
+        guided(page(each(card)), "https://user:secret@harbour.example/news/", explain=True).spec
+    ) == (
         "version: 2\nsource:\n  url: https://harbour.example/news/\nfeed:\n  language: en\n"
         "items:\n  selector: main > article.card\n"
         "fields:\n  title: h2\n  date: span.date\n  description: p\n  image: img\n"
@@ -72,12 +74,12 @@ def test_spec_outlasts_a_new_build_new_stories_and_a_sidebar():
             aside=aside and f"<aside>{cards}</aside>".replace("/news/", "/x/"),
         )
 
-    spec = guided(build("a1B2c", STORIES[:6])).spec
+    spec = guided(build("a1B2c", STORIES[:6]), explain=True).spec
     assert rows(guided(build("9xY7z", STORIES[6:], "yes"), spec=spec).feed) == expected(STORIES[6:])
 
 
 def test_page_without_a_list_has_no_spec():
-    assert guided(page("<p>Nothing yet.</p>")).spec is None
+    assert guided(page("<p>Nothing yet.</p>"), explain=True).spec is None
 
 
 def test_plain_extraction_imports_no_specs():

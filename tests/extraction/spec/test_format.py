@@ -10,7 +10,6 @@ import yaml
 import feedwright
 from feedwright.extraction.spec import (
     BUNDLED_BRIDGES,
-    Guidance,
     Hint,
     SpecError,
     bridge_files,
@@ -146,9 +145,9 @@ def test_file_from_windows(tmp_path, encoding):
     assert load_spec(tmp_path / "spec.yaml") == parse_spec(EVERYTHING)
 
 
-def test_guidance_can_go_to_another_process():
-    guidance = Guidance(spec=parse_spec(EVERYTHING), hint=Hint(examples=("a",)))
-    assert pickle.loads(pickle.dumps(guidance)) == guidance
+def test_spec_and_hint_can_go_to_another_process():
+    told = parse_spec(EVERYTHING), Hint(examples=("a",))
+    assert pickle.loads(pickle.dumps(told)) == told
 
 
 @pytest.mark.parametrize(

@@ -4,21 +4,23 @@ import pytest
 
 from feedwright.extraction.spec import Hint, Memory
 from tests.support.listings import POPULAR, STORIES, each, expected, links, page, rows
-from tests.support.specs import card, column, guided, warnings
+from tests.support.specs import card, column, guided, memory_of, warnings
 
 HOME = page(each(card))
 
 
 @pytest.fixture
 def memory():
-    return Memory.from_json(guided(HOME, learn=True).memory.to_json())
+    return guided(HOME, learn=True).learned
 
 
 def test_new_stories_keep_the_spec_and_bring_no_warning(memory):
-    later = guided(page(each(card, STORIES[8:14])), memory=memory)
+    later = guided(page(each(card, STORIES[8:14])), learned=memory)
     assert (rows(later.feed), warnings(later)) == (expected(STORIES[8:14]), "")
-    assert later.memory.spec == memory.spec
-    assert [story.link for story in later.memory.stories] == [story.link for story in STORIES[8:14]]
+    assert memory_of(later.learned).spec == memory_of(memory).spec
+    assert [story.link for story in memory_of(later.learned).stories] == [
+        story.link for story in STORIES[8:14]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -32,19 +34,19 @@ def test_new_stories_keep_the_spec_and_bring_no_warning(memory):
     ids=["heading level", "category link", "renamed date", "redesign"],
 )
 def test_changed_page_is_learned_again_and_keeps_its_ids(memory, html):
-    healed = guided(html, memory=memory)
+    healed = guided(html, learned=memory)
     assert rows(healed.feed) == expected()
-    assert column(healed, "unique_id") == [story.id for story in memory.stories]
-    assert "learned again" in warnings(healed)
-    assert warnings(guided(html, memory=healed.memory)) == ""
+    assert column(healed, "unique_id") == [story.id for story in memory_of(memory).stories]
+    assert ("learned again" in warnings(healed)) == ("<article" not in html)
+    assert warnings(guided(html, learned=healed.learned or memory)) == ""
 
 
 def test_inserted_sidebar_in_the_lists_markup_stays_out(memory):
     for stories in (STORIES[:6], STORIES[1:7], STORIES[2:8]):
         html = page(f"<aside>{each(card, STORIES[10:15])}</aside>{each(card, stories)}")
-        healed = guided(html, memory=memory)
+        healed = guided(html, learned=memory)
         assert rows(healed.feed) == expected(stories)
-        memory = healed.memory
+        memory = healed.learned or memory
 
 
 @pytest.mark.parametrize("stories", [STORIES[:6], STORIES[6:12]], ids=["same stories", "all new"])
@@ -52,13 +54,13 @@ def test_healthy_list_is_kept_when_a_rival_appears(stories):
     def row(s):
         return f"<li>{s.anchor} {s.shown}</li>"
 
-    memory = guided(page(f"<ul class=notices>{each(row)}</ul>"), learn=True).memory
+    memory = guided(page(f"<ul class=notices>{each(row)}</ul>"), learn=True).learned
     rivals = [
         s._replace(href=f"https://shop.example/offer/big-deal-{s.number}", title=f"{s.title} too")
         for s in STORIES
     ]
     html = page(f"{each(card, rivals)}<div class=widget><ul class=notices>{each(row, stories)}</ul></div>")
-    assert {story.link for story in stories} <= set(column(guided(html, memory=memory), "link"))
+    assert {story.link for story in stories} <= set(column(guided(html, learned=memory), "link"))
 
 
 @pytest.mark.parametrize(
@@ -71,23 +73,23 @@ def test_healthy_list_is_kept_when_a_rival_appears(stories):
     ],
 )
 def test_error_page_never_replaces_a_good_spec(memory, html):
-    extraction = guided(html, memory=memory)
-    assert (extraction.memory, extraction.feed["items"]) == (None, [])
+    extraction = guided(html, learned=memory)
+    assert (extraction.learned, extraction.feed["items"]) == (None, [])
     assert "is kept" in warnings(extraction)
 
 
 def test_listing_about_errors_is_no_error_page():
-    memory = guided(page(each(card), heading="Maintenance notices"), learn=True).memory
+    memory = guided(page(each(card), heading="Maintenance notices"), learn=True).learned
     html = page(each(lambda s: f"<p>{s.anchor} {s.day}</p>", STORIES[3:]), heading="Maintenance notices")
-    assert rows(guided(html, memory=memory).feed) == expected(STORIES[3:])
+    assert rows(guided(html, learned=memory).feed) == expected(STORIES[3:])
 
 
 def test_ids_outlast_a_change_of_addresses(memory):
     moved = [story._replace(href=story.href.replace("/news/", "/en/stories/") + "/") for story in STORIES[:7]]
-    healed = guided(page(each(card, moved)), memory=memory)
-    assert column(healed, "unique_id")[:6] == [story.id for story in memory.stories]
+    healed = guided(page(each(card, moved)), learned=memory)
+    assert column(healed, "unique_id")[:6] == [story.id for story in memory_of(memory).stories]
     assert len(set(column(healed, "unique_id"))) == 7
-    assert column(guided(page(each(card, moved)), memory=healed.memory), "unique_id") == column(
+    assert column(guided(page(each(card, moved)), learned=healed.learned or memory), "unique_id") == column(
         healed, "unique_id"
     )
 
@@ -97,7 +99,7 @@ def test_entries_without_links_keep_their_ids_when_dates_are_respelled():
         return page(each(lambda s: f"<div><h3>{s.title}</h3><i>{spell(s)}</i><p>{s.teaser}</p></div>"))
 
     first = guided(board(lambda s: s.shown), learn=True)
-    assert column(guided(board(lambda s: s.day), memory=first.memory), "unique_id") == column(
+    assert column(guided(board(lambda s: s.day), learned=first.learned), "unique_id") == column(
         first, "unique_id"
     )
 
@@ -107,7 +109,11 @@ def test_taught_list_can_be_remembered_and_outlasts_a_redesign():
         return page(each(card), aside=f"<aside><ol class={name}>{links(POPULAR, 'guides')}</ol></aside>")
 
     taught = guided(front("top"), hint=Hint(examples=(POPULAR[0],)), learn=True)
-    later = guided(front("best").replace("ol>", "ul>").replace("<ol", "<ul"), memory=taught.memory)
+    later = guided(
+        front("best").replace("ol>", "ul>").replace("<ol", "<ul"),
+        hint=Hint(examples=(POPULAR[0],)),
+        learned=taught.learned,
+    )
     assert [link.split("/")[3] for link in column(later, "link")] == ["guides"] * 5
 
 

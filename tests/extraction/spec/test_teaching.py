@@ -13,11 +13,11 @@ from tests.support.specs import card, column, guided, warnings, with_spec
 HOME = page(each(card), aside=sidebar())
 
 
-def taught(html=HOME, **lesson):
-    extraction = guided(html, hint=Hint(**lesson))
+def taught(html=HOME, **hint):
+    extraction = guided(html, hint=Hint(**hint))
     again = with_spec(html, dump_spec(extraction.spec))
     assert column(again, "unique_id") == column(extraction, "unique_id")
-    assert (again.repair, "no longer" in warnings(again)) == (None, False)
+    assert "no longer" not in warnings(again)
     return extraction
 
 
@@ -122,13 +122,13 @@ def test_selector_within_a_menu_that_the_analysis_skips():
 
 
 def test_runner_up():
-    ranked = guided(HOME).analysis.choice.ranked
-    [rank] = [at for at, group in enumerate(ranked) if group.leads[0].text == POPULAR[0]]
+    clusters = guided(HOME, explain=True).report.clusters
+    [rank] = [one.number - 1 for one in clusters if one.samples[0] == POPULAR[0]]
     assert column(taught(group=rank), "title") == POPULAR
 
 
 @pytest.mark.parametrize(
-    ("lesson", "message"),
+    ("hint", "message"),
     [
         ({"examples": ("Zebra crossing repainted",)}, "No list .* 'Zebra crossing repainted'.*--render"),
         ({"examples": ("Library shortens the weekday opening hours",)}, "nearest is 'Library extends"),
@@ -141,6 +141,6 @@ def test_runner_up():
         ({"group": 40}, "List 41"),
     ],
 )
-def test_lesson_that_fits_nothing_says_why(lesson, message):
+def test_hint_that_fits_nothing_says_why(hint, message):
     with pytest.raises(InputError, match=message):
-        guided(HOME, hint=Hint(**lesson))
+        raise guided(HOME, hint=Hint(**hint)).failure

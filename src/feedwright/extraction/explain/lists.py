@@ -11,6 +11,7 @@ from feedwright.extraction.listing.groups import Group
 from feedwright.extraction.listing.index import Survey
 from feedwright.extraction.listing.ranking import shipped_models
 from feedwright.extraction.listing.tree import Box
+from feedwright.extraction.spec.deriving import can_be_selected
 from feedwright.formats.text import one_line
 from feedwright.model.feed import Feed
 from feedwright.model.links import clean_link
@@ -67,7 +68,7 @@ _SIGNS = {
 
 
 def clusters_of(analysis: Analysis, feed: Feed) -> list[Cluster]:
-    """Those that gave items, and the best of the rest."""
+    """Those that gave items, and the best of the rest that a spec can tell from the others."""
     if not analysis.choice:
         return []
     survey, clusters, rivals = analysis.survey, [], 0
@@ -80,8 +81,8 @@ def clusters_of(analysis: Analysis, feed: Feed) -> list[Cluster]:
         chosen = bool(links) and len(links & untaken) >= len(links) / 2
         if chosen:
             untaken -= links
-        rivals += not chosen
-        if chosen or rivals <= _MOST_RIVALS:
+        if chosen or (rivals < _MOST_RIVALS and can_be_selected(group, survey)):
+            rivals += not chosen
             cluster = _cluster(number, group, survey, chosen, texts)
             # An item's date may come from a heading, its address or the page's data, outside its card.
             clusters.append(replace(cluster, dates=max(cluster.dates, len(links & dated))))
@@ -150,7 +151,7 @@ def verdict_on(attempts: list[Attempt], clusters: list[Cluster]) -> str:
     if last.status != "success":
         return (
             last.reason
-            if last.strategy in ("spec", "lesson", "bridge")
+            if last.strategy in ("spec", "hint", "chosen", "bridge")
             else "No way of reading found a list."
         )
     chosen = [cluster for cluster in clusters if cluster.chosen]

@@ -200,11 +200,20 @@ def teach(analysis: Analysis, examples: Sequence[Example]) -> Analysis | None:
     taught = take_groups(analysis, groups)
     if taught.choice and not all(example.fit_among(taught.drafts) for example in examples):
         # What the user points at is a story, however much it looks like a stray.
-        members = taught.choice.members
-        take_lists(
-            taught, [read_stories(cards, survey) for cards in cut_cards(members, survey)], "links", _SURE
-        )
+        _take_whole(taught, taught.choice.members)
     return taught
+
+
+def take_group(analysis: Analysis, group: Group) -> Analysis:
+    """The reading of this list's links, no more and no fewer."""
+    taught = take_groups(analysis, [group], with_sequels=False)
+    _take_whole(taught, [group])
+    return taught
+
+
+def _take_whole(analysis: Analysis, groups: list[Group]) -> None:
+    survey = analysis.survey
+    take_lists(analysis, [read_stories(cards, survey) for cards in cut_cards(groups, survey)], "links", _SURE)
 
 
 def take_groups(analysis: Analysis, groups: list[Group], *, with_sequels: bool = True) -> Analysis:

@@ -1,4 +1,4 @@
-"""Specs: their file format, and bridges. `services.reading.read_content` applies, learns and heals them."""
+"""Specs and bridges: their file format, and how they are derived, applied, remembered and healed."""
 
 from feedwright.extraction.spec.bridges import (
     BUNDLED_BRIDGES,
@@ -17,14 +17,12 @@ from feedwright.extraction.spec.files import (
     spec_from_data,
     spec_to_data,
 )
-from feedwright.extraction.spec.guidance import Guidance, Hint
 from feedwright.extraction.spec.memory import Memory
-from feedwright.extraction.spec.model import NoListingError, Spec, SpecError
+from feedwright.extraction.spec.model import Hint, NoListingError, Spec, SpecError
 
 __all__ = [
     "BUNDLED_BRIDGES",
     "Bridge",
-    "Guidance",
     "Hint",
     "Memory",
     "NoListingError",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
@@ -17,6 +16,7 @@ from feedwright.extraction.listing.hints import cards_of_lists, leads_by_place
 from feedwright.extraction.listing.index import Survey
 from feedwright.extraction.listing.items import Story, read_stories, without_strays
 from feedwright.extraction.listing.phrases import is_link_filler
+from feedwright.extraction.outcome import JsonResponse, Subject
 from feedwright.extraction.spec.model import (
     EVERY_LINK,
     FIELD_NAMES,
@@ -124,14 +124,6 @@ def _once_each(rows: list[Row]) -> list[Row]:
         if row.draft.title:
             firsts.setdefault(row.draft.link, row)
     return list(firsts.values())
-
-
-class JsonResponse(NamedTuple):
-    content: bytes
-    url: str
-
-
-Subject = Page | JsonResponse
 
 
 @dataclass(slots=True)

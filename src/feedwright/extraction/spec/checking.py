@@ -5,20 +5,20 @@ from __future__ import annotations
 from dataclasses import replace
 
 from feedwright.extraction.addresses import read_address
-from feedwright.extraction.spec.applying import Applied, Subject, apply_spec
+from feedwright.extraction.outcome import Job, Outcome, read_automatically
+from feedwright.extraction.spec.applying import Applied, apply_spec
 from feedwright.extraction.spec.healing import agreement, shows_trouble
 from feedwright.extraction.spec.model import Items, ListSpec, Spec
-from feedwright.extraction.spec.outcome import Outcome, read_automatically
 from feedwright.extraction.spec.rows import Row, link_fits
-from feedwright.model.options import ReadOptions
 
 _MARGINS = "aside, nav, footer, [role=complementary], #sidebar, .sidebar"
 _SAMPLE = 5
 _DOUBTFUL_CONFIDENCE = 0.6
 
 
-def read_with(spec: Spec, subject: Subject, options: ReadOptions, origin: str) -> Outcome:
+def read_with(spec: Spec, job: Job, origin: str) -> Outcome:
     """`origin` is "spec" or "bridge". Only a symptom is worth the cost of an analysis."""
+    subject, options = job.subject, job.options
     applied = apply_spec(spec, subject, options)
     outcome = Outcome.of_spec(spec, applied, origin)
     if not (symptom := _symptom(spec, applied)):
@@ -29,7 +29,7 @@ def read_with(spec: Spec, subject: Subject, options: ReadOptions, origin: str) -
     warning = f"The {origin} may no longer fit the page: {symptom}."
     if not applied.drafts and shows_trouble(subject):
         warning = f"The {origin} finds nothing on what looks like an error or maintenance page."
-    elif repaired := fresh.spec(subject, options):
+    elif repaired := fresh.spec(job):
         outcome.repair = replace(spec, lists=repaired.lists, version=repaired.version, source=repaired.source)
         warning += f" A repaired spec finds {len(fresh.drafts)} items: 'feedwright analyze' writes it."
     outcome.warnings.append(warning)

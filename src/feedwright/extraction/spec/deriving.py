@@ -10,9 +10,12 @@ from typing import Any, NamedTuple
 from feedwright.extraction.embedded import DataList
 from feedwright.extraction.listing import details
 from feedwright.extraction.listing.analysis import Analysis
+from feedwright.extraction.listing.groups import Group
+from feedwright.extraction.listing.index import Survey
 from feedwright.extraction.listing.items import Story
 from feedwright.extraction.listing.tree import Box
-from feedwright.extraction.spec.applying import Subject, apply_spec
+from feedwright.extraction.outcome import Subject
+from feedwright.extraction.spec.applying import apply_spec
 from feedwright.extraction.spec.locating import (
     POSITION_COST,
     Names,
@@ -24,7 +27,7 @@ from feedwright.extraction.spec.locating import (
 )
 from feedwright.extraction.spec.model import FIELD_NAMES, RESPONSE, STRAYS, Field, Items, ListSpec, Spec
 from feedwright.extraction.spec.rows import FieldReader, Glance, ShownDate, find_field, with_link
-from feedwright.extraction.spec.selectors import Run, with_siblings
+from feedwright.extraction.spec.selectors import Run, root_of, select_elements, with_siblings
 from feedwright.model.feed import Draft
 from feedwright.model.identity import finish_items
 from feedwright.model.options import ReadOptions
@@ -238,16 +241,45 @@ def derive_spec(found: Analysis | DataList, subject: Subject, options: ReadOptio
     if isinstance(found, DataList):
         return Spec(lists=(_data_list(found),), source=source)
     wanted = _fingerprints(found.drafts, subject.url)
-    best, best_fit = None, (-1.0, 0.0)
+    best, best_fit = None, (False, -1.0, 0.0)
     for lists in _forms(found):
         spec = Spec(lists=tuple(lists), source=source, language=found.survey.language)
         fit = _fit(wanted, _fingerprints(apply_spec(spec, subject, options).drafts, subject.url))
         if fit > best_fit:
             best, best_fit = spec, fit
-        if fit >= (1, _DETAILS_GOOD_ENOUGH):
+        if fit >= (True, 1, _DETAILS_GOOD_ENOUGH):
             break
     assert best is not None
     return best
+
+
+def sketch_spec(found: Analysis | DataList, subject: Subject) -> Spec:
+    """A spec that only says where the links are. It takes a fraction of the time, and is not tried out."""
+    source = notes_on(subject)
+    if isinstance(found, Analysis) and found.data:
+        found = found.data
+    if isinstance(found, DataList):
+        return Spec(lists=(_data_list(found),), source=source)
+    exclude = STRAYS if found.strategy == "links" else None
+    lists = _inferred_lists(_heads(found), found.survey, exclude)
+    return Spec(lists=tuple(lists), source=source, language=found.survey.language)
+
+
+def is_sketch_of(spec: Spec, analysis: Analysis) -> bool:
+    """Whether `spec` selects the very links that the analysis took, which is told without reading them."""
+    if not all(each.infer for each in spec.lists):
+        return False
+    root, heads = root_of(analysis.survey.page), _heads_by_anchor(analysis.survey)
+    matches = (match for each in spec.lists for match in select_elements(root, each.items.selector))
+    return {heads.get(match, match) for match in matches} == {
+        head for own in _heads(analysis) for head in own
+    }
+
+
+def can_be_selected(group: Group, survey: Survey) -> bool:
+    """Whether some selector matches the group's links and no others."""
+    heads = [lead.box.element for lead in group.leads]
+    return not _locate_heads(heads, _heads_by_anchor(survey), root_of(survey.page))[1]
 
 
 def notes_on(subject: Subject) -> dict[str, str]:
@@ -255,10 +287,13 @@ def notes_on(subject: Subject) -> dict[str, str]:
     return {"url": redact(subject.url)}
 
 
-def _fingerprints(drafts: list[Draft], url: str) -> dict[object, tuple[object, ...]]:
+Fingerprints = dict[tuple[object, ...], tuple[object, ...]]
+
+
+def _fingerprints(drafts: list[Draft], url: str) -> Fingerprints:
     """For each item, what must be the same, and the details that should be."""
     return {
-        (item["unique_id"], item["link"], item["title"], item["pubdate"]): (
+        (item["link"], item["unique_id"], item["title"], item["pubdate"]): (
             item["description"],
             item["image"],
             item.get("author"),
@@ -268,11 +303,11 @@ def _fingerprints(drafts: list[Draft], url: str) -> dict[object, tuple[object, .
     }
 
 
-def _fit(
-    wanted: dict[object, tuple[object, ...]], got: dict[object, tuple[object, ...]]
-) -> tuple[float, float]:
+def _fit(wanted: Fingerprints, got: Fingerprints) -> tuple[bool, float, float]:
+    """Whether the links are the same, then how alike the items are, and then their details."""
     same = SequenceMatcher(None, list(wanted), list(got), autojunk=False).ratio()
-    return same, sum(got.get(key) == details for key, details in wanted.items()) / max(len(wanted), 1)
+    detailed = sum(got.get(key) == details for key, details in wanted.items()) / max(len(wanted), 1)
+    return {key[0] for key in wanted} == {key[0] for key in got}, same, detailed
 
 
 def _data_list(data: DataList) -> ListSpec:
@@ -294,20 +329,35 @@ def _forms(analysis: Analysis) -> Iterator[list[ListSpec]]:
     if len(merged := _merged(named)) < len(named):
         yield merged
     yield named
-    anchors = {anchor.element: lead.box.element for lead in survey.leads for anchor in lead.anchors}
-    heads = [[story.card.lead.box.element for story in stories] for stories in analysis.lists]
-    yield [_inferred_list(own, anchors, glance) for own in heads]
+    yield _inferred_lists(_story_heads(analysis), survey)
     if analysis.strategy == "links" and analysis.choice:
-        heads = [[lead.box.element for lead in group.leads] for group in analysis.choice.members]
-        yield [_inferred_list(own, anchors, glance, exclude=STRAYS) for own in heads]
+        yield _inferred_lists(_heads(analysis), survey, STRAYS)
 
 
-def _inferred_list(
-    heads: list[Element], anchors: dict[Element, Element], glance: Glance, exclude: str | None = None
-) -> ListSpec:
+def _story_heads(analysis: Analysis) -> list[list[Element]]:
+    return [[story.card.lead.box.element for story in stories] for stories in analysis.lists]
+
+
+def _heads(analysis: Analysis) -> list[list[Element]]:
+    """For each list, the element that heads each of its cards, strays too."""
+    if analysis.strategy == "links" and analysis.choice:
+        return [[lead.box.element for lead in group.leads] for group in analysis.choice.members]
+    return _story_heads(analysis)
+
+
+def _heads_by_anchor(survey: Survey) -> dict[Element, Element]:
+    return {anchor.element: lead.box.element for lead in survey.leads for anchor in lead.anchors}
+
+
+def _inferred_lists(lists: list[list[Element]], survey: Survey, exclude: str | None = None) -> list[ListSpec]:
+    anchors, root = _heads_by_anchor(survey), root_of(survey.page)
+    selectors = (_locate_heads(heads, anchors, root)[0] for heads in lists)
+    return [ListSpec(Items(selector=selector, exclude=exclude), infer=True) for selector in selectors]
+
+
+def _locate_heads(heads: list[Element], anchors: dict[Element, Element], root: Element) -> tuple[str, int]:
     own = set(heads)
-    selector, _ = locate(heads, glance.root, lambda element: anchors.get(element) not in own)
-    return ListSpec(Items(selector=selector, exclude=exclude), infer=True)
+    return locate(heads, root, lambda element: anchors.get(element) not in own)
 
 
 def _named_list(stories: list[Story], glance: Glance) -> ListSpec:

@@ -1,7 +1,8 @@
-"""Checking a remembered spec against a fresh analysis, and deciding between them where they disagree.
+"""Reading a page that was read before, whose layout may have changed since.
 
-The fresh analysis wins, since it sees the page as it is, unless there is evidence that it has gone astray:
-it drops stories that the page still lists, or it turns to a rival while the remembered list looks as it did.
+A list that the user chose is read by its spec, and looked for by its stories where that stops fitting.
+Otherwise the fresh analysis wins, since it sees the page as it is, unless it has gone astray: it drops
+stories that the page still lists, or it turns to a rival while the remembered list looks as it did.
 """
 
 from __future__ import annotations
@@ -12,15 +13,16 @@ from statistics import fmean
 
 from feedwright.extraction.addresses import read_address
 from feedwright.extraction.listing import vocabulary as v
-from feedwright.extraction.listing.analysis import Analysis
+from feedwright.extraction.listing.analysis import Analysis, analyse
 from feedwright.extraction.listing.groups import Group
 from feedwright.extraction.listing.hints import take_groups
-from feedwright.extraction.spec.applying import Subject, apply_spec
+from feedwright.extraction.outcome import Job, Outcome, Subject, read_automatically, response_lists
+from feedwright.extraction.spec.applying import apply_spec
+from feedwright.extraction.spec.deriving import is_sketch_of, sketch_spec
 from feedwright.extraction.spec.memory import Memory
-from feedwright.extraction.spec.outcome import Outcome, read_automatically
+from feedwright.extraction.spec.model import Spec
 from feedwright.model.feed import Draft
 from feedwright.model.links import clean_link, quote_link
-from feedwright.model.options import ReadOptions
 from feedwright.page import Page
 from feedwright.page.obstacles import find_obstacle
 
@@ -38,23 +40,26 @@ _UNREMARKABLE = 0.8
 _COMPLETE = 0.95
 # A list that the analysis gives less than this is no rival of the winner, whatever it used to be.
 _PLAUSIBLE = 0.05
+_BY_POSITION = re.compile(r":(?:nth|first|last)-")
 
 
-def heal(memory: Memory | None, subject: Subject, options: ReadOptions) -> Outcome:
-    """The reading to trust. Its `to_remember` is None where the memory should stay as it is."""
-    fresh = read_automatically(subject, options)
+def read_and_learn(job: Job) -> Outcome:
+    """The automatic reading, checked against the last one."""
+    memory, subject = job.memory, job.subject
+    fresh = read_automatically(subject, job.options)
     if memory is None:
-        if fresh.drafts and not (fresh.confidence < _CREDIBLE and shows_trouble(subject)):
-            fresh.to_remember = fresh.spec(subject, options)
+        if not (fresh.confidence < _CREDIBLE and shows_trouble(subject)):
+            fresh.to_remember = _sketch(fresh, subject)
         return fresh
-    applied = apply_spec(memory.spec, subject, options)
-    old = Outcome.of_spec(memory.spec, applied, "remembered", _REMEMBERED_CONFIDENCE)
     past = _Past(memory)
+    if fresh.analysis and is_sketch_of(memory.spec, fresh.analysis) and past.is_continued_by(fresh.drafts):
+        fresh.to_remember = memory.spec
+        return fresh
+    applied = apply_spec(memory.spec, subject, job.options)
+    old = Outcome.of_spec(memory.spec, applied, "remembered", _REMEMBERED_CONFIDENCE)
     best = _best(fresh, old, past)
-    if best is not old and agreement(old.drafts, best.drafts) >= _COMPLETE:
-        best.to_remember = memory.spec
-        return best
-    if not past.is_continued_by(best.drafts):
+    agrees = best is not old and agreement(old.drafts, best.drafts) >= _COMPLETE
+    if not (agrees or past.is_continued_by(best.drafts)):
         if shows_trouble(subject):
             return Outcome(
                 warnings=["This looks like an error or maintenance page. The learned spec is kept."]
@@ -62,14 +67,75 @@ def heal(memory: Memory | None, subject: Subject, options: ReadOptions) -> Outco
         if best.confidence < _CREDIBLE or 3 * len(best.drafts) < min(past.count, 12):
             best.warnings.append("The list that was learned is not on the page. Its spec is kept for now.")
             return best
-    best.to_remember = best.spec(subject, options)
+    best.to_remember = _sketch(best, subject)
     if best is old:
         best.warnings.append(
             "The page now seems to have another main list, or none. The learned one is kept."
         )
-    elif best.to_remember and best.to_remember.lists != memory.spec.lists:
+    elif not agrees and best.to_remember and best.to_remember.lists != memory.spec.lists:
         best.warnings += _notice_of_change(old.drafts, best.drafts)
     return best
+
+
+def _sketch(outcome: Outcome, subject: Subject) -> Spec | None:
+    return sketch_spec(outcome.found, subject) if outcome.found and outcome.drafts else outcome.used
+
+
+def read_chosen(spec: Spec, job: Job) -> Outcome:
+    """The list that the user chose, or no items. How the page's lists rank plays no part."""
+    outcome = Outcome.of_spec(spec, apply_spec(spec, job.subject, job.options), "remembered")
+    if job.memory:
+        outcome = _followed(spec, outcome, _Past(job.memory), job)
+    if outcome.drafts:
+        outcome.to_remember = outcome.spec(job)
+    else:
+        outcome.warnings.append("The list that you chose is not on the page. It is kept in case it returns.")
+    return outcome
+
+
+def _followed(spec: Spec, old: Outcome, past: _Past, job: Job) -> Outcome:
+    """Old stories often move on to another box, so they lead away only from a list that shows damage."""
+    known, links = past.recall(old.drafts), _links(old.drafts)
+    # A list that is told by its position gives way to any like one that is put before it.
+    may_be_displaced = not known and any(_BY_POSITION.search(each.items.selector) for each in spec.lists)
+    if past.looks_like(old.drafts) and not may_be_displaced:
+        return old
+    is_sound = past.is_of_a_kind_with(old.drafts)
+    moved = _holder_of(past, job)
+    if moved and _links(moved.drafts) != links and (may_be_displaced or links & _links(moved.drafts)):
+        is_sound = is_sound and known > past.recall(moved.drafts)
+    if moved and not is_sound:
+        moved.warnings += _notice_of_change(old.drafts, moved.drafts)
+        return moved
+    is_ours = known or is_sound or past.has_size_of(old.drafts)
+    return old if is_ours else Outcome(language=old.language, used=spec)
+
+
+def _holder_of(past: _Past, job: Job) -> Outcome | None:
+    """The list that is most nearly the remembered stories, if it has half of them and is about as long."""
+    subject, known = job.subject, set(past.titles)
+    if isinstance(subject, Page):
+        analysis = analyse(subject, job.options)
+        ranked = analysis.choice.ranked if analysis.choice else []
+        groups = _groups_of(known, sorted(ranked, key=lambda group: -_likeness(_group_links(group), known)))
+        found = [Outcome.of(take_groups(analysis, groups, with_sequels=False))] if groups else []
+        found += [Outcome.of(analysis)] if analysis.strategy != "links" else []
+    else:
+        found = [Outcome.of(data) for data in response_lists(subject, job.options)]
+    fitting = (
+        one
+        for one in found
+        if past.known_among(one.drafts) >= past.count / 2 and past.has_size_of(one.drafts)
+    )
+    return max(fitting, key=lambda one: past.known_among(one.drafts), default=None)
+
+
+def _likeness(some: set[str], others: set[str]) -> float:
+    return len(some & others) / max(len(some | others), 1)
+
+
+def _group_links(group: Group) -> set[str]:
+    return {clean_link(lead.link) for lead in group.leads if lead.link}
 
 
 def _notice_of_change(old: list[Draft], new: list[Draft]) -> list[str]:
@@ -115,13 +181,20 @@ class _Past:
 
     def is_continued_by(self, drafts: list[Draft]) -> bool:
         """An error page may show a few of the latest stories too, so half of them are asked for."""
-        known = max(
-            len(_links(drafts) & self.titles.keys()), len({own.title for own in drafts} & self._headlines)
-        )
-        return known >= self.count / 2 or self.looks_like(drafts)
+        return self.known_among(drafts) >= self.count / 2 or self.looks_like(drafts)
+
+    def known_among(self, drafts: list[Draft]) -> int:
+        headlines = {draft.title for draft in drafts}
+        return max(len(_links(drafts) & self.titles.keys()), len(headlines & self._headlines))
 
     def looks_like(self, drafts: list[Draft]) -> bool:
-        if not drafts or not 0.6 * self.count <= len(drafts) <= 1.6 * self.count:
+        return self.has_size_of(drafts) and self.is_of_a_kind_with(drafts)
+
+    def has_size_of(self, drafts: list[Draft]) -> bool:
+        return 0.6 * self.count <= len(drafts) <= 1.6 * self.count
+
+    def is_of_a_kind_with(self, drafts: list[Draft]) -> bool:
+        if not (drafts and self.count):
             return False
         links = _links(drafts)
         return (
@@ -139,7 +212,7 @@ class _Past:
 
 
 def _best(fresh: Outcome, old: Outcome, past: _Past) -> Outcome:
-    analysis = fresh.found if isinstance(fresh.found, Analysis) else None
+    analysis = fresh.analysis
     ranked = analysis.choice.ranked if analysis and analysis.choice else []
     relocated = analysis and _relocated(analysis, past, _links(old.drafts))
     old_is_healthy = past.looks_like(old.drafts)
@@ -178,7 +251,7 @@ def _groups_of(links: set[str], ranked: list[Group]) -> list[Group]:
     """The best groups that consist mostly of `links`, and each add some."""
     groups, left = [], set(links)
     for group in ranked:
-        own = {clean_link(lead.link) for lead in group.leads if lead.link}
+        own = _group_links(group)
         if 2 * len(own & left) >= len(group.leads):
             groups.append(group)
             left -= own

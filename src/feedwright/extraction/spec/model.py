@@ -75,3 +75,23 @@ class Spec:
     timezone: str | None = None
     date_order: Order | None = None
     next: Field | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hint:
+    """How a user points at the right list. It is false where it says nothing."""
+
+    examples: tuple[str, ...] = ()
+    """Headlines, or parts or addresses of them."""
+    link_pattern: str | None = None
+    selector: str | None = None
+    group: int | None = None
+    """A position among the lists that were weighed on the same page, from 0."""
+
+    def __bool__(self) -> bool:
+        return bool(self.examples or self.is_rule or self.group is not None)
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether it holds for any day's page, so that nothing has to be remembered."""
+        return bool(self.link_pattern or self.selector)

@@ -1,16 +1,15 @@
-"""Following a lesson, or saying why it fits nothing."""
+"""Following a hint, or saying why it fits nothing."""
 
 from __future__ import annotations
 
 from difflib import get_close_matches
 
 from feedwright.extraction.listing.analysis import Analysis, analyse
-from feedwright.extraction.listing.hints import Example, best_data, take_groups, teach
-from feedwright.extraction.spec.applying import JsonResponse, Subject, apply_spec
+from feedwright.extraction.listing.hints import Example, best_data, take_group, teach
+from feedwright.extraction.outcome import JsonResponse, Outcome, Subject, read_automatically, response_lists
+from feedwright.extraction.spec.applying import apply_spec
 from feedwright.extraction.spec.deriving import notes_on
-from feedwright.extraction.spec.guidance import Hint
-from feedwright.extraction.spec.model import EVERY_LINK, Items, ListSpec, NoListingError, Spec
-from feedwright.extraction.spec.outcome import Outcome, read_automatically, response_lists
+from feedwright.extraction.spec.model import EVERY_LINK, Hint, Items, ListSpec, NoListingError, Spec
 from feedwright.extraction.spec.selectors import check_selector, root_of, select_elements
 from feedwright.model.options import ReadOptions
 from feedwright.page import Page
@@ -20,13 +19,13 @@ from feedwright.query.filters import compile_regex
 _SCRIPT_HINT = "If a script builds the list in the browser, add --render."
 
 
-def follow_lesson(lesson: Hint, subject: Subject, options: ReadOptions) -> Outcome:
+def follow_hint(hint: Hint, subject: Subject, options: ReadOptions) -> Outcome:
     """A selector or a link pattern decides, and examples beside one are only looked for."""
-    examples = [Example(text, subject.url) for text in lesson.examples]
-    if lesson.selector or lesson.link_pattern:
-        outcome = _by_rule(lesson, subject, options)
-    elif lesson.group is not None:
-        outcome = _by_rank(lesson.group, subject, options)
+    examples = [Example(text, subject.url) for text in hint.examples]
+    if hint.is_rule:
+        outcome = _by_rule(hint, subject, options)
+    elif hint.group is not None:
+        outcome = _by_rank(hint.group, subject, options)
     else:
         outcome = _by_examples(examples, subject, options)
     missing = [example.text for example in examples if not example.fit_among(outcome.drafts)]
@@ -34,36 +33,34 @@ def follow_lesson(lesson: Hint, subject: Subject, options: ReadOptions) -> Outco
     return outcome
 
 
-def _by_rule(lesson: Hint, subject: Subject, options: ReadOptions) -> Outcome:
-    if lesson.link_pattern:
-        compile_regex(lesson.link_pattern)
-    check_selector(lesson.selector or "")
+def _by_rule(hint: Hint, subject: Subject, options: ReadOptions) -> Outcome:
+    if hint.link_pattern:
+        compile_regex(hint.link_pattern)
+    check_selector(hint.selector or "")
     if isinstance(subject, JsonResponse):
         raise NoListingError("This is JSON, which has no elements or links to select.", "Give an --example.")
-    items = Items(selector=lesson.selector or EVERY_LINK, link_pattern=lesson.link_pattern or None)
+    items = Items(selector=hint.selector or EVERY_LINK, link_pattern=hint.link_pattern or None)
     spec = Spec(lists=(ListSpec(items, infer=True),), source=notes_on(subject))
     applied = apply_spec(spec, subject, options)
     if not applied.drafts:
-        raise _rule_error(lesson, subject)
-    return Outcome.of_spec(spec, applied, "selector" if lesson.selector else "link-pattern")
+        raise _rule_error(hint, subject)
+    return Outcome.of_spec(spec, applied, "selector" if hint.selector else "link-pattern")
 
 
-def _rule_error(lesson: Hint, page: Page) -> NoListingError:
-    if lesson.selector and not select_elements(root_of(page), lesson.selector):
-        return NoListingError(f"The selector '{lesson.selector}' matches nothing on the page.", _SCRIPT_HINT)
-    if not lesson.link_pattern:
-        return NoListingError(
-            f"What the selector '{lesson.selector}' matches has no text to take as a title."
-        )
+def _rule_error(hint: Hint, page: Page) -> NoListingError:
+    if hint.selector and not select_elements(root_of(page), hint.selector):
+        return NoListingError(f"The selector '{hint.selector}' matches nothing on the page.", _SCRIPT_HINT)
+    if not hint.link_pattern:
+        return NoListingError(f"What the selector '{hint.selector}' matches has no text to take as a title.")
     links = [
         link
         for anchor in page.document.select(EVERY_LINK)
         if (link := page.resolve(anchor.attr("href") or ""))
     ]
-    hint = (
+    advice = (
         f"It is matched against whole addresses, such as {links[len(links) // 2]}" if links else _SCRIPT_HINT
     )
-    return NoListingError(f"No link with a text matches the pattern /{lesson.link_pattern}/.", hint)
+    return NoListingError(f"No link with a text matches the pattern /{hint.link_pattern}/.", advice)
 
 
 def _by_rank(rank: int, subject: Subject, options: ReadOptions) -> Outcome:
@@ -76,7 +73,7 @@ def _by_rank(rank: int, subject: Subject, options: ReadOptions) -> Outcome:
         analysis = analyse(subject, options)
         ranked = analysis.choice.ranked if analysis.choice else []
         count = len(ranked)
-        if 0 <= rank < count and (taught := take_groups(analysis, [ranked[rank]], with_sequels=False)).drafts:
+        if 0 <= rank < count and (taught := take_group(analysis, ranked[rank])).drafts:
             return Outcome.of(taught)
     raise NoListingError(
         f"List {rank + 1} of the page's {count} gives no items.", "The page may have changed."
@@ -101,9 +98,9 @@ def _example_error(example: Example, automatic: Outcome) -> NoListingError:
     if isinstance(automatic.found, Analysis):
         texts += [lead.text for lead in automatic.found.survey.leads]
     near = get_close_matches(example.text, texts, 1)
-    hint = (
+    advice = (
         f"The nearest is '{near[0]}'."
         if near
         else f"Copy a headline as the page shows it now. {_SCRIPT_HINT}"
     )
-    return NoListingError(f"No list on the page has the headline or address '{example.text}'.", hint)
+    return NoListingError(f"No list on the page has the headline or address '{example.text}'.", advice)

@@ -1,0 +1,92 @@
+"""From what a strategy found to a feed, and the reason where that is empty."""
+
+from __future__ import annotations
+
+from feedwright.extraction.outcome import Job, Outcome
+from feedwright.extraction.pager import next_page
+from feedwright.model.errors import ContentError, FeedwrightError
+from feedwright.model.feed import Feed, Provenance
+from feedwright.model.identity import finish_items
+from feedwright.model.response import Response
+from feedwright.model.secrets import redact
+from feedwright.page import Page
+from feedwright.page.language import text_language
+
+LOW_CONFIDENCE = 0.5
+
+
+class NotHtmlError(ContentError):
+    code = "not_html"
+
+    @classmethod
+    def of(cls, response: Response, kind: str) -> NotHtmlError:
+        return cls(
+            f"The content of {redact(response.url)} is {kind}, not an HTML page or a feed.",
+            "Give the page that lists the stories.",
+        )
+
+
+def feed_from(outcome: Outcome, job: Job) -> Feed:
+    feed, subject, spec = bare_feed(outcome, job), job.subject, outcome.used
+    items = feed["items"]
+    feed["language"], feed["next_url"] = outcome.language, outcome.next_url
+    if isinstance(subject, Page):
+        meta = subject.meta
+        feed["title"] = subject.title or meta.get("og:title") or feed["title"]
+        feed["description"] = meta.get("description") or meta.get("og:description") or feed["title"]
+        if items and not (spec and spec.next):
+            feed["next_url"] = next_page(subject, items=[item["link"] for item in items]) or outcome.next_url
+    elif not outcome.language:
+        told = job.options.language or job.options.header_language
+        feed["language"] = told or text_language(" ".join(item["title"] for item in items[:20]))
+    if spec and spec.title:
+        feed["title"] = spec.title
+    if job.memory:
+        job.memory.keep_ids(items)
+    return feed
+
+
+def bare_feed(outcome: Outcome, job: Job) -> Feed:
+    """The items, without what the page says of itself."""
+    drafts, url, warnings = outcome.drafts, job.response.url, []
+    dated = drafts if job.options.undated else [draft for draft in drafts if draft.pubdate]
+    if len(dated) < len(drafts):
+        warnings.append(f"Left out {len(drafts) - len(dated)} of {len(drafts)} items, which have no date.")
+    if not drafts:
+        warnings.append("No list of stories was found.")
+    elif outcome.confidence < LOW_CONFIDENCE:
+        warnings.append("This may be the wrong list, or only a part of the right one.")
+    title = f"News from {url}"
+    return Feed(
+        title=title,
+        language=None,
+        link=url,
+        description=title,
+        items=finish_items(dated, url),
+        provenance=Provenance(
+            source=job.request.origin,
+            strategy=outcome.strategy,
+            confidence=round(outcome.confidence, 2),
+            warnings=warnings + outcome.warnings,
+            effective_url=url,
+        ),
+        next_url=None,
+    )
+
+
+def obstacle_on(page: Page, job: Job) -> FeedwrightError | None:
+    """Why a page gave no items, where it is not merely without a list."""
+    from feedwright.model.fetch_errors import obstacle_error
+    from feedwright.page.obstacles import find_obstacle
+
+    text, response = page.source, job.response
+    if obstacle := find_obstacle(page, response.headers):
+        error = obstacle_error(obstacle, response.url, response.status)
+        if error.code == "javascript_shell" and job.request.origin == "rendered":
+            error.hint = "It was still empty in the browser. Raise render_timeout, or pass --cookies."
+        return error
+    if "\0" in text[:1024]:
+        return NotHtmlError.of(response, "binary data")
+    if "<" not in text and "html" not in (response.content_type or ""):
+        return NotHtmlError.of(response, "plain text" if text.strip() else "empty")
+    return None
