@@ -146,7 +146,7 @@ def test_users_spec_warns_and_offers_a_repair(change, symptom):
     extraction = with_spec(html, CARDS + "feed: {title: Mine}")
     assert symptom in warnings(extraction)
     assert extraction.spec == parse_spec(CARDS + "feed: {title: Mine}")
-    repaired = guided(html, spec=repair_of(html, CARDS))
+    repaired = guided(html, spec=repair_of(html, CARDS + "feed: {title: Mine}"))
     assert (rows(repaired.feed), repaired.feed["title"], warnings(repaired)) == (expected(), "Mine", "")
 
 

@@ -37,7 +37,7 @@ def test_changed_page_is_learned_again_and_keeps_its_ids(memory, html):
     healed = guided(html, learned=memory)
     assert rows(healed.feed) == expected()
     assert column(healed, "unique_id") == [story.id for story in memory_of(memory).stories]
-    assert ("learned again" in warnings(healed)) == ("<article" not in html)
+    assert ("learned again" in warnings(healed)) == ('"when"' not in html)
     assert warnings(guided(html, learned=healed.learned or memory)) == ""
 
 

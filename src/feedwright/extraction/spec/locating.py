@@ -113,6 +113,8 @@ _MOST_LEVELS = 14
 _MOST_RIVALS = 8
 _SAMPLE = 12
 _FEW = 200
+_CARD_LEVELS = 3
+_PLAIN_NAME = 2.5
 # A scope is added even where nothing needs one yet, if one this cheap is at hand.
 _GOOD_SCOPE = 1.6
 
@@ -144,7 +146,8 @@ def locate(targets: list[Element], root: Element, is_rival: Callable[[Element], 
     starts = cheapest(shared(map(names_of, targets)), 2) or [(_any_tag(targets), 2.0)]
     results = []
     for name, cost in starts:
-        results.append(search.narrow(_Selector(name, cost=cost)))
+        start = _Selector(name, cost=cost)
+        results.append(search.narrow(search.in_its_card(start) if name == "a" else start))
         if not search.rivals(results[-1]) and results[-1].cost < 5:
             break
     best = min(results, key=lambda selector: (len(search.rivals(selector) or ()), selector.cost))
@@ -172,6 +175,15 @@ class _Search:
         if len(matches) - len(others) < len(self._targets):
             return None
         return [match for match in others if self._is_rival(match)]
+
+    def in_its_card(self, selector: _Selector) -> _Selector:
+        """A bare link may be the only kind in its part of the page today, but hardly for long."""
+        parent = next((step for step in self._steps if step[0] == 1), None)
+        around = next((step for step in self._steps if 1 < step[0] <= _CARD_LEVELS and "." in step[1]), None)
+        for step in (parent, around):
+            if step and step[2] <= _PLAIN_NAME and self.rivals(option := selector.under(*step)) is not None:
+                selector = option
+        return selector
 
     def narrow(self, selector: _Selector) -> _Selector:
         rivals = self.rivals(selector) or []
