@@ -8,7 +8,7 @@ from typing import Any
 
 from feedwright.api.arguments import given_address, given_settings
 from feedwright.api.blocking import Blocking
-from feedwright.api.service import FeedService, Session, held_page
+from feedwright.api.service import FeedService, Session
 from feedwright.api.specs import FeedSpec, unwrapped
 from feedwright.discover import ScanOptions, When, scan_result, scan_site
 from feedwright.extraction.spec import Hint, NoListingError
@@ -125,7 +125,7 @@ class _Reader:
         return FeedRequest(given_address(url), settings, typed=True, plugins=(), bridges=())
 
     def _build(self, request: FeedRequest, data: bytes | str | None) -> Built:
-        return self._blocking.run(lambda session: session.builder.build(request, held_page(request, data)))
+        return self._blocking.run(lambda session: session.build(request, data))
 
 
 class SpecAnalyzer(_Reader):

@@ -14,13 +14,13 @@ from feedwright.api.blocking import Blocking
 from feedwright.api.feeds import as_bytes
 from feedwright.api.specs import FeedSpec, unwrapped
 from feedwright.extraction.plugins import given_plugins
-from feedwright.extraction.responses import held_response
 from feedwright.extraction.spec import Bridge, bridge_files, load_bridge
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.feed import Feed
+from feedwright.model.response import held_response
 from feedwright.model.userfiles import FilePath
-from feedwright.pipeline.builder import FeedBuilder, FeedRequest, Held
+from feedwright.pipeline.builder import Built, FeedBuilder, FeedRequest
 from feedwright.settings import Settings
 
 
@@ -37,6 +37,14 @@ class Session:
     def __init__(self, cache_settings: Settings | None = None) -> None:
         self._fetcher = fetcher = Fetcher()
         self.builder = FeedBuilder.cached(fetcher, cache_settings) if cache_settings else FeedBuilder(fetcher)
+
+    async def build(self, definition: FeedRequest, data: bytes | str | None) -> Built:
+        """With `data`, that is read in place of the first page."""
+        if data is None:
+            return await self.builder.build(definition)
+        return await self.builder.build(
+            definition, held_response(as_bytes(data), definition.address), "prefetched"
+        )
 
     async def close(self) -> None:
         try:
@@ -82,7 +90,7 @@ class AsyncFeedService:
     ) -> Feed:
         """The feed of the page or feed at `url`. With `data`, that is read in place of the first page."""
         request = _request(self._pattern, url, force_refresh, explicit_spec, max_pages)
-        return await _feed(self._session, request, data)
+        return (await self._session.build(request, data)).feed
 
     async def get_feeds(
         self,
@@ -128,7 +136,7 @@ class FeedService:
     ) -> Feed:
         """The feed of the page or feed at `url`. With `data`, that is read in place of the first page."""
         request = _request(self._pattern, url, force_refresh, explicit_spec, max_pages)
-        return self._blocking.run(lambda session: _feed(session, request, data))
+        return self._blocking.run(lambda session: session.build(request, data)).feed
 
     def get_feeds(
         self,
@@ -140,10 +148,6 @@ class FeedService:
         """Each address's feed or failure. `use_async` has no effect, since fetching always is."""
         pattern = replace(self._pattern, refresh=force_refresh)
         return self._blocking.run(lambda session: _feeds(session, pattern, urls, max_workers))
-
-
-def held_page(request: FeedRequest, data: bytes | str | None) -> Held | None:
-    return None if data is None else Held(held_response(as_bytes(data), request.address), "prefetched")
 
 
 def _request_pattern(
@@ -173,10 +177,6 @@ def _request(
         raise InputError("max_pages must be at least 1.")
     own = None if spec is None else unwrapped(spec)
     return replace(pattern, url=given_address(url), refresh=refresh, spec=own, max_pages=max_pages)
-
-
-async def _feed(session: Session, request: FeedRequest, data: bytes | str | None) -> Feed:
-    return (await session.builder.build(request, held_page(request, data))).feed
 
 
 async def _feeds(

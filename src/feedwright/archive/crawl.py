@@ -13,7 +13,6 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from feedwright.archive.archivist import Archivist, name_of
 from feedwright.archive.mirror import Mirror
 from feedwright.article.extractors import build_chain
 from feedwright.fetch.fetcher import Fetcher
@@ -28,6 +27,7 @@ from feedwright.store import Connection, Store, sources, stories
 from feedwright.store.archive import mongodb, records
 from feedwright.store.archive.mongodb import ListedFeed, Mongo
 from feedwright.store.hosts import pacer_for
+from feedwright.watch.archivist import Archivist, name_of
 from feedwright.watch.poll import Poller, PollPlan
 from feedwright.watch.sources import KEEP_WATCHED, find_source, watch_addresses
 
@@ -141,7 +141,7 @@ class Crawler:
             per_host_delay=max(settings.per_host_delay, settings.crawl_delay)
         )
         self._builder = builder = FeedBuilder(fetcher, executor=executor)
-        self._poller = Poller(store, builder, settings, plan=PollPlan(scheduled=False, full_text=False))
+        self._poller = Poller(store, builder, settings, plan=PollPlan(scheduled=False))
         self._archivist = Archivist(store, FullText(builder.pages, executor), settings, _now)
         self._slots = asyncio.Semaphore(settings.crawl_concurrency)
         self._mirror: Mirror | None = None
@@ -191,14 +191,14 @@ class Crawler:
         self._count(sources_done=1, sources_failed=not succeeded)
 
     async def _crawl_source(self, source: Source) -> bool:
-        polled = await self._poller.poll(source.id)
+        polled = await self._poller.poll_page(source.id)
         if polled is None:
             return True
         source = replace(polled.source, name=source.name)
         attempts = None if self._crawl.retry_failed else self._settings.crawl_attempts
         # If the source cannot be reached either, the fault may be ours, and must not use up the attempts.
         item_ids = await self._choose(source, 1 if polled.failed else attempts)
-        items = await self._store.read(records.stored_items, item_ids)
+        items = [one.item for one in await self._store.read(stories.by_ids, item_ids)]
         listed = [one.item for one in await self._store.read(stories.on_page, source.id)]
         self._count(planned=len(items))
         try:

@@ -15,12 +15,10 @@ from feedwright.model.secrets import redact
 from feedwright.model.userfiles import read_bytes
 
 if TYPE_CHECKING:
-    from feedwright.extraction.responses import Result
     from feedwright.extraction.spec import Hint, Spec
-    from feedwright.fetch.fetcher import Fetcher
     from feedwright.model.report import Report
-    from feedwright.pipeline.builder import FeedBuilder
     from feedwright.pipeline.definition import FeedRequest
+    from feedwright.pipeline.selection import Built
     from feedwright.settings import Settings
 
 _MHTML = re.compile(rb"(?:[\w-]++:.*+\n|[ \t].*+\n)*?Content-Type: *+multipart/related", re.IGNORECASE)
@@ -88,7 +86,7 @@ reading_options = combine(
     click.option("--refresh", is_flag=True, help="Fetch and analyse anew, and update the cache."),
 )
 
-# A hint repeats these flags. It leaves out --header and --proxy, which may hold a secret.
+# A suggested command repeats these flags. It leaves out --header and --proxy, which may hold a secret.
 _VALUE_FLAGS = {
     "user_agent": "user_agent",
     "language": "default_language",
@@ -99,7 +97,7 @@ _VALUE_FLAGS = {
 _SWITCHES = ("insecure", "ignore_robots", "no_cache")
 
 
-def lesson_of(examples: tuple[str, ...], link_pattern: str | None, selector: str | None) -> Hint | None:
+def hint_of(examples: tuple[str, ...], link_pattern: str | None, selector: str | None) -> Hint | None:
     given = {"--example": examples, "--link-pattern": [link_pattern], "--selector": [selector]}
     for flag, values in given.items():
         if any(value is not None and not value.strip() for value in values):
@@ -111,75 +109,68 @@ def lesson_of(examples: tuple[str, ...], link_pattern: str | None, selector: str
     return Hint(examples=examples, link_pattern=link_pattern, selector=selector)
 
 
-def spec_of(path: str | None, lesson: Hint | None) -> Spec | None:
+def spec_of(path: str | None, hint: Hint | None) -> Spec | None:
     if path is None:
         return None
-    if lesson:
+    if hint:
         raise InputError("--spec does not go with --example, --link-pattern or --selector.")
     from feedwright.extraction.spec import load_spec
 
     return load_spec(path)
 
 
-def open_builder(fetcher: Fetcher, settings: Settings, *, use_cache: bool) -> FeedBuilder:
+def build_feed(
+    definition: FeedRequest, local: LocalPage | None, *, use_cache: bool, learn: bool = True
+) -> Built:
+    """Without `learn`, no learned spec is used or kept."""
+    from feedwright.extraction.responses import read_response
+    from feedwright.model.response import held_response
+    from feedwright.pipeline.selection import Built, select
+
+    page, settings = held_response(*local) if local else None, definition.settings
+    if page and definition.max_pages == 1 and not settings.full_text:
+        # There is nothing to fetch, and the network's modules would double the time that this takes.
+        return select(Built.of_page(read_response(definition.read_request("file"), page)), definition)
+
+    import asyncio
+
+    from feedwright.fetch.fetcher import Fetcher
     from feedwright.pipeline.builder import FeedBuilder
+    from feedwright.pipeline.cache import content_cache, spec_cache
 
-    return FeedBuilder.cached(fetcher, settings) if use_cache else FeedBuilder(fetcher)
+    async def fetch() -> Built:
+        pages = content_cache(settings) if use_cache else None
+        specs = spec_cache(settings) if use_cache and learn else None
+        async with Fetcher() as fetcher, FeedBuilder(fetcher, pages, specs=specs) as builder:
+            return await builder.build(definition, page, "file" if page else "url")
 
-
-def read_saved(request: FeedRequest, page: LocalPage) -> Result:
-    """With no event loop, network or cache, whose modules would double the time that this takes."""
-    from feedwright.extraction.responses import held_response, read_response
-
-    result = read_response(request.reading("file"), held_response(page.content, page.url))
-    if result.failure and not request.explain:
-        raise result.failure
-    return result
+    return asyncio.run(fetch())
 
 
 def report_on(settings: Settings, given: dict[str, Any], *, from_scratch: bool = False) -> Report:
     """On the one page that the flags name. `from_scratch` leaves out plugins, bridges and a learned spec."""
     from feedwright.pipeline.definition import FeedRequest
 
-    lesson = lesson_of(given["examples"], given["link_pattern"], given["selector"])
+    hint = hint_of(given["examples"], given["link_pattern"], given["selector"])
     local = read_local(given["file"], given["base_url"], settings, has_url=given["url"] is not None)
     request = FeedRequest(
         local.url if local else given["url"],
-        settings,
+        settings.replace(full_text=False),
         typed=True,
         refresh=given["refresh"],
-        spec=spec_of(given.get("spec"), lesson),
-        hint=lesson,
+        spec=spec_of(given.get("spec"), hint),
+        hint=hint,
         plugins=() if from_scratch else None,
         bridges=() if from_scratch else None,
         explain=True,
     )
-    if local:
-        report = read_saved(request, local).report
-    else:
-        report = _fetched_report(request, use_cache=not given["no_cache"], from_scratch=from_scratch)
+    report = build_feed(request, local, use_cache=not given["no_cache"], learn=not from_scratch).report
     assert report is not None
     return as_invoked(report, settings)
 
 
-def _fetched_report(request: FeedRequest, *, use_cache: bool, from_scratch: bool) -> Report | None:
-    import asyncio
-
-    from feedwright.fetch.fetcher import Fetcher
-    from feedwright.pipeline.learned import HeldSpec
-
-    async def fetch() -> Report | None:
-        async with (
-            Fetcher() as fetcher,
-            open_builder(fetcher, request.settings, use_cache=use_cache) as builder,
-        ):
-            return (await builder.gather(request, specs=HeldSpec(None) if from_scratch else None)).report
-
-    return asyncio.run(fetch())
-
-
 def as_invoked(report: Report, settings: Settings) -> Report:
-    """The report with hints that get the page as the running command did."""
+    """The report with suggestions that get the page as the running command did."""
     ctx = click.get_current_context()
     given = {
         parameter.name

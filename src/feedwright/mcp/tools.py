@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Annotated
 
@@ -20,6 +19,7 @@ from feedwright.model.advice import without_flags
 from feedwright.model.secrets import redact
 from feedwright.pipeline.builder import FeedBuilder, FeedRequest
 from feedwright.pipeline.full_text import article_of
+from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
 from feedwright.store import Store
 
@@ -52,10 +52,9 @@ class Tools:
         self, url: Url, limit: Annotated[int, Field(description=f"Held to 1-{MOST_ITEMS}.")] = 20
     ) -> results.News:
         """List the stories of a news page, blog or feed, newest first. The page needs no feed of its own."""
-        request = FeedRequest(url, self._settings)
+        wanted = ItemFilter(limit=_held(limit, MOST_ITEMS))
+        request = FeedRequest(url, self._settings, wanted=wanted, order="newest")
         feed = (await self._builder.build(request)).feed
-        undated = datetime.min.replace(tzinfo=UTC)
-        newest = sorted(feed["items"], key=lambda item: item["pubdate"] or undated, reverse=True)
         return results.News(
             source=redact(request.address),
             title=feed["title"],
@@ -72,7 +71,7 @@ class Tools:
                     author=item.get("author"),
                     categories=item.get("categories", []),
                 )
-                for item in newest[: _held(limit, MOST_ITEMS)]
+                for item in feed["items"]
             ],
         )
 

@@ -104,3 +104,10 @@ def within_item_limit(drafts: list[Draft], warnings: list[str]) -> list[Draft]:
     ages = [-draft.pubdate.timestamp() if draft.pubdate else inf for draft in drafts]
     newest = sorted(range(len(drafts)), key=ages.__getitem__)[:MOST_ITEMS]
     return [drafts[index] for index in sorted(newest)]
+
+
+def empty_feed(title: str = "", link: str = "", *, source: str = "url", strategy: str = "none") -> Feed:
+    provenance = Provenance(source=source, strategy=strategy, confidence=0, warnings=[], effective_url=link)
+    return Feed(
+        title=title, language=None, link=link, description="", items=[], provenance=provenance, next_url=None
+    )

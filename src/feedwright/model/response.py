@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from feedwright.model.addresses import without_credentials
+
 # A mistaken header must not silence a source for good.
 MAX_RETRY_AFTER = 2 * 86400.0
 
@@ -67,3 +69,8 @@ def _http_date(text: str) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def held_response(content: bytes, url: str) -> Response:
+    """For a page that the user saved or fetched."""
+    return Response(url=without_credentials(url), body=content)

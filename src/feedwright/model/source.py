@@ -40,6 +40,8 @@ class SourceOptions:
     exclude: tuple[str, ...] = ()
     spec: str | None = None
     """The text of a spec, not its path, so that every machine of a cluster has it."""
+    chosen_list: str | None = None
+    """The spec of a list that was picked. Unlike `spec`, which outranks it, it heals when the page changes."""
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     cookies_file: str | None = None
     proxy: str | None = field(default=None, repr=False)
@@ -50,6 +52,10 @@ class SourceOptions:
     full_text: bool | None = None
     content_extractor: str | None = None
     channels: tuple[str, ...] = ()
+
+    @property
+    def own_spec(self) -> str | None:
+        return self.spec or self.chosen_list
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from feedwright.model.feed import Item
+
+TEXT_WAIT = timedelta(hours=1)
+"""How long messages and filters wait for a new item's full text."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,3 +65,18 @@ class Changes:
     """The ids of the stories that the previous poll saw and this one does not."""
     held_back: int
     """Unseen items that the filters let through, and that are taken for old ones."""
+
+
+@dataclass(frozen=True, slots=True)
+class TextState:
+    """How far fetching a stored item's full text has got."""
+
+    first_seen: datetime
+    tries: int
+    retry_at: datetime | None
+
+    def is_due(self, now: datetime) -> bool:
+        return self.retry_at <= now if self.retry_at else not self.tries
+
+    def is_awaited(self, now: datetime) -> bool:
+        return bool(self.retry_at or not self.tries) and now - self.first_seen < TEXT_WAIT

@@ -1,4 +1,9 @@
-"""The one path from an address to its feed."""
+"""The one path from a definition to its feed.
+
+    fetch -> read -> next pages -> merge -> full text -> filter -> order -> limit
+
+A poll takes the first three steps, and `history` the last three for what polls have stored.
+"""
 
 from __future__ import annotations
 
@@ -7,36 +12,36 @@ import logging
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from feedwright.extraction.request import Origin
-from feedwright.extraction.responses import Result, read_response
+from feedwright.extraction.request import ReadRequest
+from feedwright.extraction.responses import Result as Extraction
+from feedwright.extraction.responses import read_response
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import by_turns
 from feedwright.fetch.options import FetchOptions
 from feedwright.model.addresses import AddressError, host_of
 from feedwright.model.errors import FeedwrightError
-from feedwright.model.feed import Feed, Item
+from feedwright.model.feed import Feed, empty_feed
 from feedwright.model.fetch_errors import FetchError
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.model.source import Learned
 from feedwright.pipeline.cache import DiskCache, content_cache, spec_cache
 from feedwright.pipeline.definition import FeedRequest
-from feedwright.pipeline.learned import CachedSpecs, SpecStore
-from feedwright.pipeline.merge import follow_pages
-from feedwright.pipeline.pages import CacheState, Loaded, PageLoader
+from feedwright.pipeline.merge import follow_pages, merge_feeds
+from feedwright.pipeline.pages import Loaded, PageLoader
 from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.pipeline.selection import Built, CacheState, select, with_needed_text
 from feedwright.settings import Settings
 
 if TYPE_CHECKING:
-    from feedwright.extraction.spec import Spec
+    from feedwright.extraction.request import Origin
     from feedwright.fetch.browser import Renderer
-    from feedwright.model.report import Report
 
-__all__ = ["Built", "FeedBuilder", "FeedRequest", "Held", "each"]
+__all__ = ["Built", "FeedBuilder", "FeedRequest", "each"]
 
 log = logging.getLogger(__name__)
 
@@ -47,30 +52,10 @@ _LONG_LIST = 50
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Built:
-    feed: Feed
-    cache_state: CacheState
-    report: Report | None = None
-    spec: Spec | None = None
-    failure: FeedwrightError | None = None
-    """These three are of the first page, and are there only if the request asks to explain."""
-    interruption: FetchError | None = None
-    """The passing fault for which the later pages are missing."""
-
-
-@dataclass(frozen=True, slots=True)
-class Held:
-    """A first page that the caller has already."""
-
-    response: Response
-    source: Origin = "url"
-
-
 class FeedBuilder:
     """`executor` runs extraction; None is the loop's threads. A process pool uses every core.
 
-    Close it, best by `async with`, to end the browser that a request may have started.
+    Close it, best by `async with`, to end the browser that a definition may have started.
     """
 
     def __init__(
@@ -78,16 +63,16 @@ class FeedBuilder:
         fetcher: Fetcher,
         cache: DiskCache | None = None,
         executor: Executor | None = None,
-        specs: SpecStore | None = None,
+        specs: DiskCache | None = None,
     ) -> None:
-        self.pages = PageLoader(fetcher, cache)
-        self._cache, self._executor, self._specs = cache, executor, specs
+        self.pages, self.executor = PageLoader(fetcher, cache), executor
+        self._cache, self._specs = cache, specs
         self._renderer: Renderer | None = None
 
     @classmethod
     def cached(cls, fetcher: Fetcher, settings: Settings, executor: Executor | None = None) -> Self:
         """One that keeps pages and learned specs in the cache's folder."""
-        return cls(fetcher, content_cache(settings), executor, CachedSpecs(spec_cache(settings)))
+        return cls(fetcher, content_cache(settings), executor, spec_cache(settings))
 
     async def __aenter__(self) -> Self:
         return self
@@ -99,88 +84,111 @@ class FeedBuilder:
         if self._renderer:
             await self._renderer.aclose()
 
-    async def build(self, request: FeedRequest, held: Held | None = None) -> Built:
-        """The items that the request wants, with full text if its settings ask for that."""
-        built = await self.gather(request, held)
-        feed = request.wanted.apply(built.feed)
-        feed["items"] = await self.with_full_text(request, feed["items"])
-        return replace(built, feed=feed)
+    async def build(
+        self, definition: FeedRequest, page: Response | None = None, origin: Origin = "url"
+    ) -> Built:
+        """`page` is the first one, if the caller has it. Of several addresses, one that fails raises nothing."""
+        parts = definition.parts()
+        if definition.more_urls:
+            results = await each(parts, self._read_remembering)
+        else:
+            results = [await self._read_remembering(definition, page, origin)]
+        read = [
+            (one, own.feed)
+            for one, own in zip(parts, results, strict=True)
+            if isinstance(own, Built) and own.is_read
+        ]
+        built = _merged(results, [feed for _, feed in read])
+        if definition.settings.full_text and built.feed["items"]:
+            from feedwright.pipeline.full_text import FullText
+
+            with FullText(self.pages, self.executor).for_feeds(read) as add_text:
+                built = await with_needed_text(built, definition, add_text)
+        return select(built, definition)
 
     async def build_each(
-        self, requests: Sequence[FeedRequest], concurrency: int = DEFAULT_CONCURRENCY
+        self, definitions: Sequence[FeedRequest], concurrency: int = DEFAULT_CONCURRENCY
     ) -> list[Feed | FeedwrightError]:
-        """A feed or a failure for each request, in their order. A long list is read on every core."""
+        """A feed or a failure for each definition, in their order. A long list is read on every core."""
         cores = min(usable_cores(), concurrency)
-        if self._executor or cores == 1 or not _suits_processes(requests):
-            results = await each(requests, self.build, concurrency)
+        if self.executor or cores == 1 or not _suits_processes(definitions):
+            results = await each(definitions, self.build, concurrency)
             return [result.feed if isinstance(result, Built) else result for result in results]
         pool = ProcessPool(cores, [read_response.__module__])
         try:
             async with FeedBuilder(self.pages.fetcher, self._cache, pool, self._specs) as builder:
-                return await builder.build_each(requests, concurrency)
+                return await builder.build_each(definitions, concurrency)
         finally:
             await asyncio.to_thread(pool.shutdown, cancel_futures=True)
 
-    async def gather(
-        self, request: FeedRequest, held: Held | None = None, specs: SpecStore | None = None
+    async def read(
+        self,
+        definition: FeedRequest,
+        page: Response | None = None,
+        origin: Origin = "url",
+        *,
+        learn: bool = False,
+        learned: Learned | None = None,
     ) -> Built:
-        """The first half of `build`: every item of the pages. `specs` stands in for the builder's own."""
-        specs, options = specs or self._specs, request.fetch_options()
-        learns = not request.spec and not (held and held.source == "file")
-        recall = (await specs.recall(request),) if specs and learns else None
-        first, cache_state = await self._read_page(request, options, recall, held)
-        if first.failure and not request.explain:
+        """Fetch, read and follow the next pages of one address. Nothing is filtered yet."""
+        options = definition.fetch_options()
+        request = replace(
+            definition.read_request(origin), learn=learn and not definition.spec, learned=learned
+        )
+        first, cache_state = await self._read_page(request, options, page)
+        if first.failure and not definition.explain:
             raise first.failure
-        if specs and first.learned:
-            await specs.remember(request, first.learned)
 
         async def read_later(url: str) -> Feed:
-            result, _ = await self._read_page(_later_request(request, url, first), options, None)
-            if result.failure:
-                raise result.failure
-            return result.feed
+            later, _ = await self._read_page(_later_request(request, url, first), options)
+            if later.failure:
+                raise later.failure
+            return later.feed
 
-        feed, stop = await follow_pages(first.feed, read_later, request.max_pages, request.wanted)
+        feed, stop = await follow_pages(first.feed, read_later, definition)
         interruption = stop if isinstance(stop, FetchError) and stop.passing else None
-        return Built(feed, cache_state, first.report, first.spec, first.failure, interruption)
+        return replace(Built.of_page(first, cache_state), feed=feed, interruption=interruption)
 
-    async def with_full_text(self, request: FeedRequest, items: list[Item]) -> list[Item]:
-        """The items as they are, unless the request's settings ask for full text."""
-        if not (request.settings.full_text and items):
-            return items
-        from feedwright.pipeline.full_text import FullText, StoryRequest
-
-        stories = StoryRequest(request.address, request.settings, request.fetch_options(), request.refresh)
-        return await FullText(self.pages, self._executor).fill(items, stories)
+    async def _read_remembering(
+        self, definition: FeedRequest, page: Response | None = None, origin: Origin = "url"
+    ) -> Built:
+        specs = self._specs
+        if specs is None or definition.spec or origin == "file":
+            return await self.read(definition, page, origin)
+        key = _spec_key(definition)
+        entry = await asyncio.to_thread(specs.get, key)
+        learned = Learned(entry.body.decode(), entry.facts["since"]) if entry else None
+        built = await self.read(definition, page, origin, learn=True, learned=learned)
+        if new := built.learned:
+            await asyncio.to_thread(
+                specs.put, key, definition.address, {"since": new.since}, new.memory.encode()
+            )
+        return built
 
     async def _read_page(
-        self,
-        request: FeedRequest,
-        options: FetchOptions,
-        recall: tuple[Learned | None] | None,
-        held: Held | None = None,
-    ) -> tuple[Result, CacheState]:
-        settings, source = request.settings, held.source if held else "url"
-        if held:
-            loaded = Loaded(held.response, "off")
+        self, request: ReadRequest, options: FetchOptions, page: Response | None = None
+    ) -> tuple[Extraction, CacheState]:
+        settings = request.settings
+        if page:
+            loaded = Loaded(page, "off")
         elif settings.render:
-            return await self._read_rendered(request, options, recall)
+            return await self._read_rendered(request, options)
         else:
             ttl = settings.content_ttl
             loaded = await self.pages.load(request.address, options, ttl=ttl, refresh=request.refresh)
-        result = await self._read(request, loaded, source, recall)
-        if result.needs_script and settings.render_fallback and source == "url":
+        extraction = await self._extract(request, loaded)
+        if extraction.needs_script and settings.render_fallback and request.origin == "url":
             try:
-                return await self._read_rendered(request, options, recall)
+                return await self._read_rendered(request, options)
             except FeedwrightError as error:
-                if result.failure:
+                if extraction.failure:
                     raise
-                result.feed["provenance"]["warnings"].append(f"Rendering the page failed: {error}")
-        return result, loaded.cache_state
+                extraction.feed["provenance"]["warnings"].append(f"Rendering the page failed: {error}")
+        return extraction, loaded.cache_state
 
     async def _read_rendered(
-        self, request: FeedRequest, options: FetchOptions, recall: tuple[Learned | None] | None
-    ) -> tuple[Result, CacheState]:
+        self, request: ReadRequest, options: FetchOptions
+    ) -> tuple[Extraction, CacheState]:
         from feedwright.fetch.browser import Renderer
 
         settings = request.settings
@@ -188,68 +196,86 @@ class FeedBuilder:
         loaded = await self.pages.load_rendered(
             request.address, options, self._renderer, ttl=settings.content_ttl, refresh=request.refresh
         )
-        return await self._read(request, loaded, "rendered", recall), loaded.cache_state
+        return await self._extract(replace(request, origin="rendered"), loaded), loaded.cache_state
 
-    async def _read(
-        self, request: FeedRequest, loaded: Loaded, source: Origin, recall: tuple[Learned | None] | None
-    ) -> Result:
-        result = await asyncio.get_running_loop().run_in_executor(
-            self._executor,
-            read_response,
-            replace(request.reading(source), learn=bool(recall), learned=recall[0] if recall else None),
-            loaded.response,
-        )
-        if result.feed["items"]:
+    async def _extract(self, request: ReadRequest, loaded: Loaded) -> Extraction:
+        loop = asyncio.get_running_loop()
+        extraction = await loop.run_in_executor(self.executor, read_response, request, loaded.response)
+        if extraction.feed["items"]:
             await self.pages.keep(request.address, loaded)
-        return result
+        return extraction
 
 
-def _suits_processes(requests: Sequence[FeedRequest]) -> bool:
+def _merged(results: Sequence[Built | FeedwrightError], feeds: list[Feed]) -> Built:
+    built = [one for one in results if isinstance(one, Built)]
+    if len(results) == len(built) == 1:
+        return built[0]
+    return Built(
+        merge_feeds(feeds) if feeds else empty_feed(),
+        errors=[error for one in results for error in (one.errors if isinstance(one, Built) else [one])],
+        is_read=bool(feeds),
+        reports=[report for one in built for report in one.reports],
+    )
+
+
+def _spec_key(definition: FeedRequest) -> str:
+    """A spec is learned for each address and way of reading it."""
+    settings = definition.settings
+    shown = settings.render, settings.cookies_file, sorted(settings.extra_headers.items())
+    read = settings.default_language, settings.default_timezone, settings.structured_data
+    return repr((definition.address.partition("#")[0], definition.hint or None, shown, read))
+
+
+def _suits_processes(definitions: Sequence[FeedRequest]) -> bool:
     """A caller's own plugins exist in this process only, and a frozen or embedded Python starts no other."""
     return (
-        len(requests) >= _LONG_LIST
-        and not any(request.plugins for request in requests)
+        len(definitions) >= _LONG_LIST
+        and not any(definition.plugins for definition in definitions)
         and Path(sys.executable or "").name.lower().startswith("python")
     )
 
 
-def _later_request(request: FeedRequest, url: str, first: Result) -> FeedRequest:
+def _later_request(request: ReadRequest, url: str, first: Extraction) -> ReadRequest:
     """A later page is read as the first was, although the examples and a bridge's path fit only that one."""
-    settings = request.settings
-    if first.feed["provenance"]["source"] == "rendered":
-        settings = settings.replace(render=True)
-    later = replace(request, url=url, settings=settings, hint=None, max_pages=1, explain=False)
-    if request.spec or request.hint or first.feed["provenance"]["strategy"] == "bridge":
-        return replace(later, spec=first.spec)
-    return replace(later, first_page_spec=first.spec)
+    provenance = first.feed["provenance"]
+    is_directed = request.spec or request.hint or request.chosen_list or provenance["strategy"] == "bridge"
+    return ReadRequest(
+        url,
+        request.settings.replace(render=True) if provenance["source"] == "rendered" else request.settings,
+        spec=first.spec if is_directed else None,
+        first_page_spec=None if is_directed else first.spec,
+        refresh=request.refresh,
+        plugins=request.plugins,
+        bridges=request.bridges,
+    )
 
 
 async def each(
-    requests: Sequence[FeedRequest],
+    definitions: Sequence[FeedRequest],
     work: Callable[[FeedRequest], Awaitable[T]],
     concurrency: int = DEFAULT_CONCURRENCY,
 ) -> list[T | FeedwrightError]:
-    """A result or a failure for each request, in their order. The hosts take turns."""
+    """A result or a failure for each definition, in their order. The hosts take turns."""
     results: dict[int, T | FeedwrightError] = {}
 
     async def attempt(position: int) -> None:
-        request = requests[position]
+        definition = definitions[position]
         try:
-            results[position] = await work(request)
+            results[position] = await work(definition)
         except FeedwrightError as error:
             results[position] = error
         except Exception as error:
-            log.debug("Reading %s failed.", redact(request.url), exc_info=True)
-            message = redact(f"Reading {request.address} met a bug in Feedwright: {error!r}.")
+            log.debug("Reading %s failed.", redact(definition.url), exc_info=True)
+            message = redact(f"Reading {definition.address} met a bug in Feedwright: {error!r}.")
             results[position] = FeedwrightError(message, "Please report it, with the output of -vv.")
 
-    per_host = requests[0].settings.per_host_concurrency if requests else 0
-    await by_turns(map(_host, requests), attempt, at_once=concurrency, per_host=per_host)
-    return [results[position] for position in range(len(requests))]
+    per_host = definitions[0].settings.per_host_concurrency if definitions else 0
+    await by_turns(map(_host, definitions), attempt, at_once=concurrency, per_host=per_host)
+    return [results[position] for position in range(len(definitions))]
 
 
-def _host(request: FeedRequest) -> str:
+def _host(definition: FeedRequest) -> str:
     try:
-        return host_of(request.address)
+        return host_of(definition.address)
     except AddressError:
         return ""

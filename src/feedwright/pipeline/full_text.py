@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -25,13 +25,15 @@ from feedwright.fetch.options import FetchOptions
 from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.article import Article
 from feedwright.model.errors import FeedwrightError
-from feedwright.model.feed import Item
+from feedwright.model.feed import Feed, Item
 from feedwright.model.fetch_errors import obstacle_error
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.page import Page
 from feedwright.page.obstacles import find_obstacle
+from feedwright.pipeline.definition import FeedRequest
 from feedwright.pipeline.pages import PageLoader
+from feedwright.pipeline.selection import AddText
 from feedwright.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -46,54 +48,62 @@ _LONGEST_WALL = 1000
 _LONGEST_NOTICE = 150
 
 
-@dataclass(frozen=True, slots=True)
-class StoryRequest:
-    """How to fetch the stories of one source."""
-
-    source_url: str
-    settings: Settings
-    options: FetchOptions
-    """The source's own, so that its headers, and the trust in a typed host, stay with that host."""
-    refresh: bool = False
-    listed: Sequence[Item] = ()
-    """The feed's other items, which show whether one shares its page."""
-
-
 class FullText:
     """`executor` runs extraction; None is the loop's threads."""
 
     def __init__(self, pages: PageLoader, executor: Executor | None = None) -> None:
         self._pages, self._executor = pages, executor
 
-    async def fill(self, items: Sequence[Item], request: StoryRequest) -> list[Item]:
-        """`items`, each with its article if it has one. Only a wrong extractor setting raises."""
-        outcomes = await self.read_each(items, request, {})
-        failures = [outcome for outcome in outcomes if isinstance(outcome, FeedwrightError)]
-        if failures:
+    @contextmanager
+    def for_feeds(self, feeds: Sequence[tuple[FeedRequest, Feed]]) -> Iterator[AddText]:
+        """A way to give these feeds' items their text, some at a time. Only a wrong extractor setting raises."""
+        # A story is fetched with the headers and the trust of the address that listed it.
+        owners = {item["link"]: own for own, feed in reversed(feeds) for item in feed["items"]}
+        site_stories: dict[str, list[list[str]]] = {}
+        outcomes: dict[str, Outcome] = {}
+
+        async def read(definition: FeedRequest, feed: Feed, items: Sequence[Item]) -> None:
+            own = [item for item in items if owners[item["link"]] is definition]
+            for item, outcome in zip(
+                own, await self.read_each(own, definition, feed["items"], site_stories), strict=True
+            ):
+                outcomes[item["unique_id"]] = outcome
+                if isinstance(outcome, ArticleReading):
+                    site_stories.setdefault(host_of(item["link"]), []).insert(0, outcome.fingerprints)
+
+        async def add_text(items: Sequence[Item]) -> list[Item]:
+            await all_of(read(definition, feed, items) for definition, feed in feeds)
+            pairs = ((item, outcomes[item["unique_id"]]) for item in items)
+            return [
+                with_article(item, one.article) if isinstance(one, ArticleReading) else item
+                for item, one in pairs
+            ]
+
+        yield add_text
+        if failures := [one for one in outcomes.values() if isinstance(one, FeedwrightError)]:
             message = "%d of %d items have no full text. The first: %s"
-            log.warning(message, len(failures), len(items), failures[0].message)
-        return [
-            item if isinstance(outcome, FeedwrightError) else with_article(item, outcome.article)
-            for item, outcome in zip(items, outcomes, strict=True)
-        ]
+            log.warning(message, len(failures), len(outcomes), failures[0].message)
 
     async def read_each(
         self,
         items: Sequence[Item],
-        request: StoryRequest,
+        definition: FeedRequest,
+        listed: Sequence[Item],
         site_stories: SiteStories,
         on_read: Callable[[Item, Outcome], Awaitable[None]] | None = None,
     ) -> list[Outcome]:
         """An article or a failure for each item, in their order.
 
+        `listed` are the feed's other items, which show whether one shares its page.
         `on_read` hears of each at once. The final outcome differs where later stories reveal boilerplate.
         """
         if not items:
             return []
-        await asyncio.to_thread(build_chain, request.settings)
-        slots = asyncio.Semaphore(request.settings.full_text_workers)
-        links = {item["unique_id"]: item["link"] for item in (*request.listed, *items)}
-        uses = Counter(map(_page_of, [request.source_url, *links.values()]))
+        await asyncio.to_thread(build_chain, definition.settings)
+        options = definition.fetch_options()
+        slots = asyncio.Semaphore(definition.settings.full_text_workers)
+        links = {item["unique_id"]: item["link"] for item in (*listed, *items)}
+        uses = Counter(map(_page_of, [definition.address, *links.values()]))
         read: list[Outcome | None] = [None] * len(items)
 
         def compared(item: Item, outcome: Outcome) -> Outcome:
@@ -104,7 +114,9 @@ class FullText:
 
         async def attempt(position: int, item: Item) -> Outcome:
             async with slots:
-                read[position] = outcome = _lacks_page(item, uses) or await self._read(item, request)
+                read[position] = outcome = _lacks_page(item, uses) or await self._read(
+                    item, definition, options
+                )
                 if isinstance(outcome, FeedwrightError):
                     log.info("No full text for '%s': %s", item["title"], outcome.message)
                 if on_read:
@@ -115,11 +127,11 @@ class FullText:
         outcomes = await all_of(attempt(*pair) for pair in enumerate(items))
         return await asyncio.to_thread(lambda: list(map(compared, items, outcomes)))
 
-    async def _read(self, item: Item, request: StoryRequest) -> Outcome:
-        link, settings = item["link"], request.settings
+    async def _read(self, item: Item, definition: FeedRequest, options: FetchOptions) -> Outcome:
+        link, settings = item["link"], definition.settings
         try:
             loaded = await self._pages.load(
-                link, request.options, ttl=settings.full_text_ttl, refresh=request.refresh
+                link, options, ttl=settings.full_text_ttl, refresh=definition.refresh
             )
             hints = Hints(title=item["title"], date=item["pubdate"])
             try:

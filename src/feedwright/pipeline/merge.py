@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
@@ -12,9 +13,14 @@ from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed, Item, Provenance
 from feedwright.model.links import story_address
 from feedwright.model.secrets import redact
-from feedwright.query.filters import ItemFilter
+from feedwright.pipeline.definition import FeedRequest
+from feedwright.pipeline.selection import age
+
+log = logging.getLogger(__name__)
 
 _TITLES_SHOWN = 3
+# A page's order is judged by its last dates, since its first items may be pinned.
+_TAIL = 3
 
 
 def merge_feeds(feeds: Sequence[Feed]) -> Feed:
@@ -54,7 +60,7 @@ def _merge_items(feeds: Sequence[Feed]) -> list[Item]:
                 placed.append((position, _with_own_id(item, feed) if item["unique_id"] in ids else item))
         ids.update(item["unique_id"] for item in feed["items"])
         earlier_stories.update(stories)
-    placed.sort(key=lambda entry: (_age(entry[1]), entry[0]))
+    placed.sort(key=lambda entry: (age(entry[1]), entry[0]))
     return [item for _, item in placed]
 
 
@@ -76,29 +82,22 @@ def _with_own_id(item: Item, feed: Feed) -> Item:
     return renamed
 
 
-def _age(item: Item) -> float:
-    return -item["pubdate"].timestamp() if item["pubdate"] else float("inf")
-
-
-log = logging.getLogger(__name__)
-
-# A page's order is judged by its last dates, since its first items may be pinned.
-_TAIL = 3
 
 
 async def follow_pages(
-    first: Feed, read_page: Callable[[str], Awaitable[Feed]], max_pages: int, wanted: ItemFilter
+    first: Feed, read_page: Callable[[str], Awaitable[Feed]], definition: FeedRequest
 ) -> tuple[Feed, FeedwrightError | None]:
     """Items stay in page order. A later page that fails gives a warning and its error, and stays `next_url`."""
-    feed, page = first.copy(), first
+    feed, page, wanted = first.copy(), first, definition.wanted
+    is_kept = wanted.before_text if definition.settings.full_text else wanted.accepts
     feed["provenance"] = first["provenance"].copy()
     warnings = feed["provenance"]["warnings"] = list(first["provenance"]["warnings"])
     items = feed["items"] = list(first["items"])
     visited = {story_address(first["provenance"]["effective_url"])}
     known = {key for item in items for key in _identities(item, first)}
-    for number in range(2, max_pages + 1):
+    for number in range(2, definition.max_pages + 1):
         url = feed["next_url"]
-        is_full = wanted.limit is not None and sum(map(wanted.accepts, items)) >= wanted.limit
+        is_full = wanted.limit is not None and sum(bool(is_kept(item)) for item in items) >= wanted.limit
         if not url or is_full or (wanted.since and _reaches_back(page, wanted.since)):
             break
         if story_address(url) in visited:

@@ -7,22 +7,21 @@ import logging
 import time
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from feedwright.fetch.cookies import cookies_for
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.options import FetchOptions
 from feedwright.model.addresses import host_of
-from feedwright.model.response import Response
+from feedwright.model.response import Response, Validators
 from feedwright.model.secrets import redact
 from feedwright.pipeline.cache import DiskCache, Entry
+from feedwright.pipeline.selection import CacheState
 
 if TYPE_CHECKING:
     from feedwright.fetch.browser import Renderer
 
 log = logging.getLogger(__name__)
-
-CacheState = Literal["hit", "revalidated", "miss", "off"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +37,16 @@ class PageLoader:
         self.fetcher = fetcher
         self._cache = cache
 
+    async def fetch_if_changed(
+        self, url: str, options: FetchOptions, known: Validators, known_url: str
+    ) -> Response:
+        """The one conditional GET. `known_url` is where the answer that gave `known` came from."""
+        response = await self.fetcher.fetch(url, options, known)
+        if response.not_modified and redact(response.url) != redact(known_url):
+            # The address now redirects elsewhere, and the old page's validators say nothing about that one.
+            return await self.fetcher.fetch(url, options)
+        return response
+
     async def load(self, url: str, options: FetchOptions, *, ttl: float, refresh: bool = False) -> Loaded:
         """A copy younger than `ttl` is used as it is, and an older one if its server says that it holds."""
         if self._cache is None:
@@ -48,11 +57,9 @@ class PageLoader:
         if entry and kept and _is_fresh(entry, ttl):
             log.info("Using the cached copy of %s", redact(url))
             return Loaded(kept, "hit", key)
-        response = await self.fetcher.fetch(url, options, kept.validators if kept else None)
-        if kept and response.not_modified and response.url != kept.url:
-            # The address now redirects elsewhere, and the old page's validators say nothing about that one.
-            response = await self.fetcher.fetch(url, options)
-        elif kept and response.not_modified:
+        known = (kept.validators, kept.url) if kept else (Validators(), "")
+        response = await self.fetch_if_changed(url, options, *known)
+        if kept and response.not_modified:
             await asyncio.to_thread(self._cache.touch, key)
             return Loaded(kept, "revalidated", key)
         return Loaded(response, "miss", key)

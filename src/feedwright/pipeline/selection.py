@@ -1,71 +1,97 @@
-"""One feed from several requests: merged, then filtered, and only then given full text."""
+"""The last steps of every feed: full text, filter, order, limit. The one result that they give."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from math import inf
+from typing import TYPE_CHECKING, Literal
 
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed, Item
-from feedwright.query.filters import ItemFilter
 
 if TYPE_CHECKING:
-    from feedwright.extraction.responses import Result
+    from feedwright.extraction.spec import Spec
+    from feedwright.extraction.strategies import Extraction
+    from feedwright.model.fetch_errors import FetchError
     from feedwright.model.report import Report
-    from feedwright.pipeline.builder import FeedBuilder, Held
+    from feedwright.model.source import Learned
     from feedwright.pipeline.definition import FeedRequest
 
+CacheState = Literal["hit", "revalidated", "miss", "off"]
+AddText = Callable[[Sequence[Item]], Awaitable[list[Item]]]
 
-class Selection(NamedTuple):
-    feed: Feed | None
-    """None if every request failed."""
-    found: int
+
+@dataclass(frozen=True, slots=True)
+class Built:
+    feed: Feed
+    found: int = 0
     """How many items there were before the filter."""
-    errors: list[FeedwrightError]
-    reports: list[Report]
+    errors: Sequence[FeedwrightError] = ()
+    """Of the addresses that gave no feed."""
+    is_read: bool = True
+    """False if none gave one."""
+    reports: Sequence[Report] = ()
+    spec: Spec | None = None
+    """Reports and a spec are there only if the definition asks to explain."""
+    learned: Learned | None = field(default=None, repr=False)
+    """What to remember for the next reading. None says to keep what is stored."""
+    cache_state: CacheState = "off"
+    interruption: FetchError | None = None
+    """The passing fault for which the later pages are missing."""
 
     @classmethod
-    def of_page(cls, result: Result, wanted: ItemFilter) -> Selection:
-        reports = [result.report] if result.report else []
-        if result.failure:
-            return cls(None, 0, [result.failure], reports)
-        return cls(wanted.apply(result.feed), len(result.feed["items"]), [], reports)
+    def of_page(cls, page: Extraction, cache_state: CacheState = "off") -> Built:
+        return cls(
+            page.feed,
+            errors=[page.failure] if page.failure else (),
+            is_read=not page.failure,
+            reports=[page.report] if page.report else (),
+            spec=page.spec,
+            learned=page.learned,
+            cache_state=cache_state,
+        )
+
+    @property
+    def failure(self) -> FeedwrightError | None:
+        return None if self.is_read else self.errors[0]
+
+    @property
+    def report(self) -> Report | None:
+        return self.reports[0] if self.reports else None
 
 
-async def select_items(
-    builder: FeedBuilder, requests: Sequence[FeedRequest], held: Held | None = None
-) -> Selection:
-    """The first request's filter holds for all."""
-    # A saved page is read without these, which bring in the network's modules.
-    import asyncio
+def select(built: Built, definition: FeedRequest) -> Built:
+    """Filter, order and limit, for items that have all the text that they will get."""
+    feed, wanted = built.feed.copy(), definition.wanted
+    items = feed["items"]
+    feed["items"] = _ordered(list(filter(wanted.accepts, items)), definition)[: wanted.limit]
+    if (wanted.since or wanted.until) and (undated := sum(item["pubdate"] is None for item in items)):
+        feed["provenance"] = provenance = feed["provenance"].copy()
+        warning = f"Left out for want of a date to compare: {undated} of {len(items)} items."
+        provenance["warnings"] = [*provenance["warnings"], warning]
+    return replace(built, feed=feed, found=built.found or len(items))
 
-    from feedwright.pipeline.builder import each
-    from feedwright.pipeline.merge import merge_feeds
 
-    errors, reports, read = [], [], []
-    results = await each(requests, lambda request: builder.gather(request, held))
-    for request, result in zip(requests, results, strict=True):
-        if isinstance(result, FeedwrightError):
-            errors.append(result)
-            continue
-        reports += [result.report] if result.report else []
-        if result.failure:
-            errors.append(result.failure)
-        else:
-            read.append((request, result.feed))
-    if not read:
-        return Selection(None, 0, errors, reports)
-    merged = merge_feeds([feed for _, feed in read])
-    chosen = requests[0].wanted.apply(merged)
-    items = chosen["items"]
+async def with_needed_text(built: Built, definition: FeedRequest, add_text: AddText) -> Built:
+    """No story is fetched that is ruled out already, and none once the limit is filled."""
+    wanted, feed = definition.wanted, built.feed.copy()
+    waiting = _ordered([one for one in feed["items"] if wanted.before_text(one) is not False], definition)
+    # An undated story may turn out to be the newest.
+    is_in_order = definition.order == "page" or all(item["pubdate"] for item in waiting)
+    room = wanted.limit if is_in_order and wanted.limit is not None else len(waiting)
+    found, feed["items"] = len(feed["items"]), []
+    while waiting and room > 0:
+        batch, waiting = await add_text(waiting[:room]), waiting[room:]
+        feed["items"] += batch
+        room -= sum(map(wanted.accepts, batch))
+    return replace(built, feed=feed, found=found)
 
-    # A story is fetched with the headers and the trust of the source that listed it.
-    owners = {item["link"]: request for request, feed in reversed(read) for item in feed["items"]}
 
-    async def fill(request: FeedRequest) -> list[Item]:
-        return await builder.with_full_text(request, [one for one in items if owners[one["link"]] is request])
+def _ordered(items: list[Item], definition: FeedRequest) -> list[Item]:
+    return sorted(items, key=age) if definition.order == "newest" else items
 
-    parts = await asyncio.gather(*(fill(request) for request, _ in read))
-    filled = {item["unique_id"]: item for part in parts for item in part}
-    chosen["items"] = [filled[item["unique_id"]] for item in items]
-    return Selection(chosen, len(merged["items"]), errors, reports)
+
+def age(item: Item) -> float:
+    """The key that sorts the newest first, and the undated last."""
+    return -item["pubdate"].timestamp() if item["pubdate"] else inf

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from feedwright.model.errors import InputError
-from feedwright.model.feed import Feed, Item
+from feedwright.model.feed import Item
 
 MAX_RULE_LENGTH = 1000
 _REGEX_MEMORY = 2 * 1024 * 1024
@@ -139,13 +139,20 @@ class ItemFilter:
             return False
         return not any(rule.matches(item) for rule in self.exclude)
 
-    def apply(self, feed: Feed) -> Feed:
-        """A copy of `feed` with the items that pass, in their order, up to the limit."""
-        chosen = feed.copy()
-        chosen["items"] = [item for item in feed["items"] if self.accepts(item)][: self.limit]
-        undated = sum(item["pubdate"] is None for item in feed["items"]) if self.since or self.until else 0
-        if undated:
-            chosen["provenance"] = feed["provenance"].copy()
-            warning = f"Left out for want of a date to compare: {undated} of {len(feed['items'])} items."
-            chosen["provenance"]["warnings"] = [*feed["provenance"]["warnings"], warning]
-        return chosen
+    def before_text(self, item: Item) -> bool | None:
+        """`accepts`, for an item whose full text is still to come. None where that could change the answer."""
+        date = item["pubdate"]
+        if date and ((self.since and date < self.since) or (self.until and date > self.until)):
+            return False
+        if any(rule.matches(item) for rule in self.exclude):
+            return False
+        is_included = not self.include or any(rule.matches(item) for rule in self.include)
+        if not (is_included or _reads_text(self.include)):
+            return False
+        needs_date = not date and (self.since or self.until)
+        return None if not is_included or needs_date or _reads_text(self.exclude) else True
+
+
+def _reads_text(rules: Iterable[Rule]) -> bool:
+    """A story's page gives its author too."""
+    return any(name in ("content", "author") for rule in rules for name in rule.fields)

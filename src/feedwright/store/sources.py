@@ -16,7 +16,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, 
 from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.source import PollState, Source, SourceEntry, SourceOptions
 from feedwright.store.columns import in_chunks, upsert
-from feedwright.store.tables import source_tags, sources, tags
+from feedwright.store.tables import chosen_lists, source_tags, sources, tags
 
 _STATE_FIELDS = tuple(field.name for field in fields(PollState))
 _OWN_FIELDS = tuple(field.name for field in fields(Source) if field.name != "state")
@@ -182,6 +182,19 @@ def list_tags(connection: Connection) -> list[Tag]:
 def tag_by_slug(connection: Connection, slug: str) -> str | None:
     name: str | None = connection.scalar(select(tags.c.name).where(tags.c.slug == slug))
     return name
+
+
+def save_chosen_list(connection: Connection, spec: str) -> str:
+    """Gives the list's id, which is the same for the same spec."""
+    list_id = hashlib.sha256(spec.encode()).hexdigest()[:16]
+    statement = upsert(connection, chosen_lists).on_conflict_do_nothing(index_elements=["id"])
+    connection.execute(statement, {"id": list_id, "spec": spec})
+    return list_id
+
+
+def chosen_list(connection: Connection, list_id: str) -> str | None:
+    spec: str | None = connection.scalar(select(chosen_lists.c.spec).where(chosen_lists.c.id == list_id))
+    return spec
 
 
 def _set_tags(connection: Connection, source_id: int, names: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, u
 
 from feedwright.model.feed import Item
 from feedwright.model.source import Source
-from feedwright.model.story import Change, Changes, KnownStory, Memory, Traits
+from feedwright.model.story import Change, Changes, KnownStory, Memory, TextState, Traits
 from feedwright.store.columns import in_chunks
 from feedwright.store.tables import item_versions, items, stories
 
@@ -25,6 +25,8 @@ _NEWS = select(
     items.c.first_seen,
     items.c.new_in,
     stories.c.last_seen.is_(None),
+    items.c.text_tries,
+    items.c.text_retry_at,
 ).join(stories)
 
 
@@ -39,6 +41,12 @@ class News(NamedTuple):
     new_in: int
     """The revision at which it was new. 0 if it never counted as new."""
     is_on_page: bool
+    text_tries: int
+    text_retry_at: datetime | None
+
+    @property
+    def text(self) -> TextState:
+        return TextState(self.first_seen, self.text_tries, self.text_retry_at)
 
 
 class Unseen(NamedTuple):
@@ -114,6 +122,30 @@ def on_page(connection: Connection, source_id: int) -> list[News]:
     return [News(*row) for row in connection.execute(query.order_by(items.c.listed_at, items.c.id))]
 
 
+def by_ids(connection: Connection, ids: Sequence[int]) -> list[News]:
+    """In the order of `ids`, less any that were pruned meanwhile."""
+    rows = (row for chunk in in_chunks(ids) for row in connection.execute(_NEWS.where(items.c.id.in_(chunk))))
+    found = {row.id: News(*row) for row in rows}
+    return [found[item_id] for item_id in ids if item_id in found]
+
+
+def lacking_text(connection: Connection, source_id: int, among_newest: int, now: datetime) -> list[News]:
+    """Those of the source's newest items whose text is due to be tried, newest first."""
+    order = items.c.listed_at.desc(), items.c.id.desc()
+    newest = select(items.c.id).where(items.c.source_id == source_id).order_by(*order).limit(among_newest)
+    due = (items.c.text_tries == 0) | (items.c.text_retry_at <= now)
+    return [
+        News(*row) for row in connection.execute(_NEWS.where(items.c.id.in_(newest), due).order_by(*order))
+    ]
+
+
+def save_text(connection: Connection, item_id: int, item: Item, text: TextState) -> None:
+    """The story's page may have told its date, which is what orders a served feed."""
+    listed_at = min(item["pubdate"] or text.first_seen, text.first_seen)
+    values = {"item": item, "listed_at": listed_at, "text_tries": text.tries, "text_retry_at": text.retry_at}
+    connection.execute(update(items).where(items.c.id == item_id), values)
+
+
 def prune_items(connection: Connection, left_before: datetime, limit: int) -> int:
     """Delete up to `limit` items that left their page before then. Their stories stay as tombstones."""
     old = select(items.c.id).join(stories).limit(limit)
@@ -162,6 +194,7 @@ def _rewrite_item(
     # Whatever the publisher does to guid or link, readers and channels keep the id that they were given.
     uid = connection.scalar(select(items.c.uid).where(items.c.id == story_id))
     values: dict[str, Any] = {"item": {**change.item, "unique_id": uid}, "link": change.item["link"]}
+    values |= {"text_tries": 0, "text_retry_at": None}  # The item as its page lists it has no full text.
     if change.news:
         values["news_in"] = source.state.revision + 1
         current = (item_versions.c.item_id == story_id) & item_versions.c.last_seen.is_(None)

@@ -58,6 +58,14 @@ sources = Table(
     sqlite_autoincrement=True,
 )
 
+# A feed's address names its list by this id, so the row is kept for good.
+chosen_lists = Table(
+    "chosen_lists",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("spec", Text, nullable=False),
+)
+
 # A tag outlives its last source, so that its feed address never changes.
 tags = Table(
     "tags",
@@ -114,6 +122,8 @@ items = Table(
     Column("new_in", Integer, nullable=False),
     Column("news_in", Integer, nullable=False),
     Column("item", ItemJson(), nullable=False),
+    Column("text_tries", Integer, nullable=False, server_default="0"),
+    Column("text_retry_at", Moment),
     Index("items_newest", "source_id", "listed_at", "id"),
     Index("items_news", "source_id", "news_in"),
     Index("items_by_first_seen", "first_seen"),

@@ -10,13 +10,14 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from feedwright.model.feed import Item
 from feedwright.model.source import Source
+from feedwright.model.story import TextState
 from feedwright.store.columns import in_chunks
 from feedwright.store.tables import item_versions, items, source_tags, sources, stories
 
 Mark = tuple[object, ...]
 """It differs whenever a source's feed may."""
 
-_OWN_MARKS = ("url", "name", "saved", "paused")
+_OWN_MARKS = ("url", "name", "saved", "paused", "options")
 _STATE_MARKS = ("revision", "last_poll_at", "feed")
 _MARKS = select(*(sources.c[name] for name in ("id", *_OWN_MARKS, *_STATE_MARKS))).where(
     sources.c.id.in_(bindparam("ids", expanding=True))
@@ -71,6 +72,12 @@ class StoredItem(NamedTuple):
     listed_at: datetime
     """The item's date, or `first_seen` if it has none or it lay in the future."""
     item: Item
+    text_tries: int
+    text_retry_at: datetime | None
+
+    @property
+    def text(self) -> TextState:
+        return TextState(self.first_seen, self.text_tries, self.text_retry_at)
 
 
 class HistoryRow(NamedTuple):

@@ -13,8 +13,8 @@ from feedwright.model.addresses import host_of
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.source import SourceEntry
 from feedwright.pipeline.builder import FeedRequest
+from feedwright.pipeline.definition import source_settings
 from feedwright.settings import Settings
-from feedwright.watch.reading import source_settings
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Chosen(NamedTuple):
 async def choose_entry(entry: SourceEntry, typed_url: str, settings: Settings) -> Chosen:
     """`entry` stays as it is if the site is down, or if its options are meant for that very page."""
     options = entry.options
-    if options.spec or options.render:
+    if options.own_spec or options.render:
         return Chosen(entry)
     request = FeedRequest(typed_url, source_settings(options, settings), typed=True)
     try:

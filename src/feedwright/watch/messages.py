@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import cast
 
@@ -11,7 +12,9 @@ from feedwright.deliver.outlets import STDOUT, route_of
 from feedwright.deliver.schedule import digest_time
 from feedwright.model.delivery import Channel, DeliveredItem, FeedSummary, ItemMessage, Notice
 from feedwright.model.secrets import redact
-from feedwright.model.source import Cursor, Source
+from feedwright.model.source import Cursor, PollState, Source
+from feedwright.pipeline.definition import has_full_text, source_filter
+from feedwright.pipeline.history import verdict
 from feedwright.settings import Settings
 from feedwright.settings.reading import find_zone
 from feedwright.store import Connection, outbox, stories
@@ -36,6 +39,36 @@ def unsent_news(
     return [one for one in news if one.is_on_page], sum(not one.is_on_page for one in new)
 
 
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """What one channel has yet to get of a source, before the filters."""
+
+    cursor: Cursor | None
+    backfill: Sequence[News]
+    """Items from before the channel began."""
+    is_backfilled: bool
+    news: Sequence[News]
+    passed_over: int
+
+    @classmethod
+    def of(
+        cls, connection: Connection, source: Source, channel: Channel, backfill: int | None, now: datetime
+    ) -> Offer:
+        state = source.state
+        cursor = state.cursor_of(route_of(channel))
+        is_behind = cursor and cursor.revision < state.revision
+        news, passed_over = (
+            unsent_news(connection, source.id, cursor, now) if cursor and is_behind else ([], 0)
+        )
+        if cursor is None and backfill is None and channel.destination == STDOUT:
+            backfill = state.item_count
+        baseline = cursor.baseline if cursor else state.revision
+        if not backfill or baseline is None:
+            return cls(cursor, (), False, news, passed_over)
+        older = [one for one in stories.on_page(connection, source.id) if one.new_in <= baseline]
+        return cls(cursor, older[-backfill:], True, news, passed_over)
+
+
 @dataclass(slots=True)
 class Queueing:
     connection: Connection
@@ -49,38 +82,50 @@ class Queueing:
     passed_over: int = 0
     """The most new items that a channel was too far behind to be sent."""
 
-    def offer_news(self, channel: Channel, backfill: int | None) -> Cursor:
-        """Queue what `channel` has not had, with up to `backfill` items from before it began."""
+    def offer_all(self, channels: Sequence[Channel], backfill: int | None) -> PollState:
+        """Queue each channel's news, with up to `backfill` items from before it began. Gives the new state."""
         state = self.source.state
-        cursor = state.cursor_of(route_of(channel))
-        news: list[News] = []
-        if cursor and cursor.revision < state.revision:
-            news, passed_over = unsent_news(self.connection, self.source.id, cursor, self.now)
-            self.passed_over = max(self.passed_over, passed_over)
-        if cursor is None:
-            cursor = Cursor(state.revision, baseline=state.revision)
-            if backfill is None and channel.destination == STDOUT:
-                backfill = state.item_count
-            elif not backfill:
-                self.baselines.append(channel.name)
+        cursors = {str(route_of(one)): cursor for one in channels if (cursor := self._offer(one, backfill))}
+        return replace(state, cursors=state.cursors | cursors)
 
-        messages, baseline = [], cursor.baseline
-        if backfill and baseline is not None:
-            older = [
-                one for one in stories.on_page(self.connection, self.source.id) if one.new_in <= baseline
-            ]
-            messages, baseline = [self._message(channel, one) for one in older[-backfill:]], None
-        for one in news:
-            if one.new_in > cursor.revision:
-                messages.append(self._message(channel, one))
-            elif self.settings.deliver_updates:
-                messages.append(self._update(channel, one))
+    def _offer(self, channel: Channel, backfill: int | None) -> Cursor | None:
+        """Queue what `channel` has not had, and give its new cursor.
+
+        The cursor stays behind an item that waits for its text. The outbox takes each message only once, so
+        those after it can go now and be offered again.
+        """
+        state = self.source.state
+        offer = Offer.of(self.connection, self.source, channel, backfill, self.now)
+        if any(self._verdict(one) is None for one in offer.backfill):
+            return offer.cursor
+        self.passed_over = max(self.passed_over, offer.passed_over)
+        cursor = offer.cursor or Cursor(state.revision, baseline=state.revision)
+        if offer.cursor is None and not backfill and channel.destination != STDOUT:
+            self.baselines.append(channel.name)
+
+        messages = [self._message(channel, one) for one in offer.backfill if self._verdict(one)]
+        is_waiting = False
+        for one in offer.news:
+            is_new = one.new_in > cursor.revision
+            if is_new or self.settings.deliver_updates:
+                is_wanted = self._verdict(one)
+                is_waiting |= is_wanted is None
+                if is_wanted:
+                    messages.append(self._message(channel, one) if is_new else self._update(channel, one))
         if messages:
             zone = find_zone(self.settings.default_timezone)
-            self._enqueue(
-                channel, messages, digest_time(channel.digest, self.now, zone, self.settings.digest_hour)
-            )
-        return Cursor(state.revision, baseline)
+            due_at = digest_time(channel.digest, self.now, zone, self.settings.digest_hour)
+            self._enqueue(channel, messages, due_at)
+        baseline = None if offer.is_backfilled else cursor.baseline
+        return Cursor(cursor.revision if is_waiting else state.revision, baseline)
+
+    def _verdict(self, news: News) -> bool | None:
+        """Whether the item is sent. None while it waits for its text."""
+        options = self.source.options
+        text = news.text if has_full_text(options, self.settings) else None
+        if text and not text.tries and text.is_awaited(self.now):
+            return None
+        return verdict(source_filter(options), news.item, text, self.now)
 
     def announce(self, channel: Channel, alert: Alert) -> None:
         address = redact(self.source.url)

@@ -1,5 +1,7 @@
 """The one poll path: read a source, then store its stories, deliveries and next poll in one transaction.
 
+For a source with full text the deliveries follow in a second one, once the new stories' pages are read.
+
 The transaction decides from what is stored under the source's lock. So a poll that is repeated, or that
 overlaps another of the same source, queues nothing twice.
 """
@@ -8,27 +10,28 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from feedwright.archive.archivist import Archivist
-from feedwright.archive.watched import WatchedArticles
-from feedwright.deliver.outlets import Outlets, route_of
-from feedwright.model.article import Record
+from feedwright.deliver.outlets import Outlets
+from feedwright.extraction.spec import Hint
 from feedwright.model.delivery import Channel
-from feedwright.model.errors import FeedwrightError
+from feedwright.model.errors import FeedwrightError, InputError, MissingExtraError
 from feedwright.model.secrets import redact
 from feedwright.model.source import PollState, Source
 from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.definition import FeedRequest, has_full_text
 from feedwright.pipeline.full_text import FullText
 from feedwright.pipeline.pages import PageLoader
 from feedwright.settings import Settings
-from feedwright.store import Connection, Store, StoreError, sources
+from feedwright.store import Connection, Store, StoreError, sources, stories
+from feedwright.store.stories import News
+from feedwright.watch.archivist import Archivist
 from feedwright.watch.health import Alert, Fault, after_fault, due_alert, held_back_alert
-from feedwright.watch.messages import Queueing
+from feedwright.watch.messages import Offer, Queueing
 from feedwright.watch.reading import Reading, fault_of, read_source, record_reading, shows_other_items
 from feedwright.watch.schedule import Pace, poll_wait
+from feedwright.watch.texts import Due, add_texts
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +49,8 @@ class PollPlan:
     """For a source that has none of its own. None adapts."""
     backfill: int | None = None
     """How many of the items from a channel's first poll it is sent."""
-    full_text: bool = True
-    """Fetch the new items' articles, for a source or settings that ask for them."""
+    hint: Hint | None = None
+    """Points at the list, for as long as none has been learned."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,6 +63,8 @@ class Polled:
     baselines: Sequence[str] = ()
     held_back: int = 0
     alert: Alert | None = None
+    channels: Sequence[Channel] = ()
+    """Those that the page's news is for. Empty if it could not be read."""
 
 
 class Poller:
@@ -71,16 +76,20 @@ class Poller:
         outlets: Outlets | None = None,
         plan: PollPlan | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
-        executor: Executor | None = None,
     ) -> None:
         """Without `outlets`, stories are only stored. Channels get them at their own watcher's next poll."""
         self._store, self._builder, self._settings = store, builder, settings
         self._outlets, self._plan, self._clock = outlets, plan or PollPlan(), clock
-        full_text = FullText(PageLoader(builder.pages.fetcher), executor)
-        self._articles = WatchedArticles(Archivist(store, full_text, settings, clock), self._plan.backfill)
+        full_text = FullText(PageLoader(builder.pages.fetcher), builder.executor)
+        self._archivist = Archivist(store, full_text, settings, clock)
 
     async def poll(self, source_id: int, *, only_if_due: bool = False) -> Polled | None:
         """None if the source was removed or changed meanwhile, or is not due. Only a failure of the store raises."""
+        polled = await self.poll_page(source_id, only_if_due=only_if_due)
+        return polled and await self.add_texts(polled)
+
+    async def poll_page(self, source_id: int, *, only_if_due: bool = False) -> Polled | None:
+        """The first half of a poll, after which the headlines are served."""
         source, now = await self._store.read(sources.get_source, source_id), self._clock()
         if source is None:
             return None
@@ -99,6 +108,42 @@ class Poller:
             _report(polled)
         return polled if all_usable or not polled else replace(polled, failed=True)
 
+    async def add_texts(self, polled: Polled) -> Polled:
+        """The second half: the texts that channels wait for, their messages, then the texts of the feed."""
+        source = polled.source
+        # While a site is down, its stories' tries are not used up.
+        is_down = source.state.failures and source.state.trouble != "empty"
+        if is_down or not has_full_text(source.options, self._settings):
+            return polled
+        channels = polled.channels
+
+        def awaited(connection: Connection) -> list[News]:
+            now, current = self._clock(), sources.get_source(connection, source.id) or source
+            offers = (Offer.of(connection, current, one, self._plan.backfill, now) for one in channels)
+            unsent = {one.id: one for offer in offers for one in (*offer.backfill, *offer.news)}
+            return [one for one in unsent.values() if one.text.is_due(now)]
+
+        def served(connection: Connection) -> list[News]:
+            return stories.lacking_text(connection, source.id, self._settings.feed_max_items, self._clock())
+
+        tried: set[int] = set()
+        is_sound = await self._try_texts(source, awaited, tried)
+        if channels:
+            polled = await self._store.write(self._offer_late, polled)
+            _report_queueing(polled)
+        # Nobody is served an address that was only named to `watch`.
+        if is_sound and (source.saved or not channels):
+            is_sound = await self._try_texts(source, served, tried)
+        return polled if is_sound else replace(polled, failed=True)
+
+    async def _try_texts(self, source: Source, due: Due, tried: set[int]) -> bool:
+        try:
+            await add_texts(self._archivist, source, due, tried)
+        except (InputError, MissingExtraError) as error:
+            _log_error(source, error)
+            return False
+        return True
+
     def _channels(self, source: Source) -> tuple[list[Channel], bool]:
         """A channel that cannot be built does not stop the poll: it catches up once it is mended."""
         if self._outlets is None:
@@ -110,18 +155,16 @@ class Poller:
             try:
                 channels.append(self._outlets.get(name))
             except FeedwrightError as error:
-                log.error(
-                    "%s: %s", source.label, error.message, extra={"code": error.code, "hint": error.hint}
-                )
+                _log_error(source, error)
         return channels, len(channels) == len(source.options.channels)
 
     async def _read_and_record(self, source: Source, channels: list[Channel]) -> Polled | None:
         try:
-            reading = await read_source(source, self._settings, self._builder)
+            definition = replace(FeedRequest.of_source(source, self._settings), hint=self._plan.hint)
+            reading = await read_source(source, definition, self._builder)
             if channels and reading.interruption and _needs_every_page(source.state, reading):
                 raise reading.interruption
-            fetched = await self._articles.fetch(source, reading, channels) if self._plan.full_text else []
-            return await self._store.write(self._record, source, reading, channels, fetched)
+            return await self._store.write(self._record, source, reading, channels)
         except StoreError:
             raise
         except FeedwrightError as error:
@@ -133,7 +176,7 @@ class Poller:
             )
         secrets = [*self._settings.secrets(), *source.options.headers.values()]
         fault = replace(fault, message=redact(fault.message, secrets))
-        return await self._store.write(self._record, source, fault, [], [])
+        return await self._store.write(self._record, source, fault, [])
 
     def _record(
         self,
@@ -141,7 +184,6 @@ class Poller:
         polled: Source,
         outcome: Reading | Fault,
         channels: list[Channel],
-        fetched: list[Record],
     ) -> Polled | None:
         source, now = sources.get_source(connection, polled.id, lock=True), self._clock()
         if source is None or (source.url, source.options) != (polled.url, polled.options):
@@ -151,10 +193,10 @@ class Poller:
             state = after_fault(source.state, outcome, now)
         else:
             (state, held_back), max_age = record_reading(connection, source, outcome, now), outcome.max_age
-            self._articles.attach(connection, source, outcome, channels, fetched)
 
         queueing = Queueing(connection, replace(source, state=state), self._settings, now)
-        cursors = {str(route_of(one)): queueing.offer_news(one, self._plan.backfill) for one in channels}
+        if not has_full_text(source.options, self._settings):
+            state = queueing.offer_all(channels, self._plan.backfill)
         # With no channel, nothing would have been sent anyway.
         held_back = held_back + queueing.passed_over if channels else 0
         alert = None
@@ -166,9 +208,7 @@ class Poller:
                 queueing.announce(self._outlets.alerts, held_back_alert(held_back, source.slug))
 
         wait = poll_wait(state, self._pace(source), now, max_age=max_age, seed=source.id)
-        state = replace(
-            state, cursors=state.cursors | cursors, next_poll_at=self._next_poll(source, state, now, wait)
-        )
+        state = replace(state, next_poll_at=self._next_poll(source, state, now, wait))
         sources.save_state(connection, source, state)
         return Polled(
             source=replace(source, state=state),
@@ -178,6 +218,24 @@ class Poller:
             baselines=queueing.baselines,
             held_back=held_back,
             alert=alert,
+            channels=channels,
+        )
+
+    def _offer_late(self, connection: Connection, polled: Polled) -> Polled:
+        source = sources.get_source(connection, polled.source.id, lock=True)
+        if source is None:
+            return polled
+        queueing = Queueing(connection, source, self._settings, self._clock())
+        state = queueing.offer_all(polled.channels, self._plan.backfill)
+        if queueing.passed_over and self._outlets and self._outlets.alerts:
+            queueing.announce(self._outlets.alerts, held_back_alert(queueing.passed_over, source.slug))
+        sources.save_state(connection, source, state)
+        return replace(
+            polled,
+            source=replace(source, state=state),
+            queued=polled.queued + queueing.queued,
+            baselines=queueing.baselines,
+            held_back=queueing.passed_over,
         )
 
     def _pace(self, source: Source) -> Pace:
@@ -209,10 +267,19 @@ def _report(polled: Polled) -> None:
         log.warning("%s%s", "" if is_named else f"{source.label}: ", state.error, extra=extra)
     elif log.isEnabledFor(logging.INFO):
         log.info("%s: %d queued, next poll in %.0f s.", source.label, polled.queued, polled.wait)
+    _report_queueing(polled)
+    if polled.alert:
+        log.log(NOTICE, "%s %s.", source.label, polled.alert.headline)
+
+
+def _log_error(source: Source, error: FeedwrightError) -> None:
+    log.error("%s: %s", source.label, error.message, extra={"code": error.code, "hint": error.hint})
+
+
+def _report_queueing(polled: Polled) -> None:
+    source, state = polled.source, polled.source.state
     if polled.baselines and state.item_count:
         message = "%s: recorded %d items as the baseline and sent none to %s. --backfill all sends them."
         log.log(NOTICE, message, source.label, state.item_count, ", ".join(polled.baselines))
     if polled.held_back:
         log.log(NOTICE, "%s: %s", source.label, held_back_alert(polled.held_back, source.slug).text)
-    if polled.alert:
-        log.log(NOTICE, "%s %s.", source.label, polled.alert.headline)

@@ -8,11 +8,9 @@ import logging
 import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import lru_cache
 
 from feedwright.extraction.bridges import bridge_for
 from feedwright.extraction.native import describe_feed
-from feedwright.extraction.spec import Spec, parse_spec
 from feedwright.fetch.options import FetchOptions, origin_of
 from feedwright.model.addresses import without_credentials
 from feedwright.model.errors import FeedwrightError
@@ -23,9 +21,7 @@ from feedwright.model.response import Response, Validators
 from feedwright.model.secrets import redact
 from feedwright.model.source import FeedHead, Learned, PollState, Source, SourceOptions, Trouble
 from feedwright.model.story import Changes
-from feedwright.pipeline.builder import FeedBuilder, FeedRequest, Held
-from feedwright.pipeline.learned import HeldSpec
-from feedwright.query.filters import ItemFilter
+from feedwright.pipeline.builder import FeedBuilder, FeedRequest
 from feedwright.settings import Settings
 from feedwright.store import Connection, sources, stories
 from feedwright.watch.health import Fault, after_fault, after_success
@@ -54,49 +50,19 @@ class Reading:
     """The passing fault for which the later pages are missing."""
 
 
-def source_settings(options: SourceOptions, settings: Settings) -> Settings:
-    """The settings with a source's own choices in place."""
-    own = {
-        "extra_headers": options.headers and settings.extra_headers | options.headers,
-        "cookies_file": options.cookies_file,
-        "proxy": options.proxy,
-        "default_timezone": options.timezone,
-        "default_language": options.language,
-        "content_extractor": options.content_extractor,
-    }
-    switches = {"render": options.render, "full_text": options.full_text}
-    changes: dict[str, object] = {name: value for name, value in own.items() if value}
-    changes |= {name: value for name, value in switches.items() if value is not None}
-    return settings.replace(**changes) if changes else settings
-
-
-def source_request(source: Source, settings: Settings) -> FeedRequest:
-    """The one place where a source becomes a request for its feed."""
-    options = source.options
-    return FeedRequest(
-        source.url,
-        source_settings(options, settings),
-        typed=source.typed,
-        spec=_parsed_spec(options.spec) if options.spec else None,
-        max_pages=options.max_pages or settings.watch_max_pages,
-    )
-
-
-async def read_source(source: Source, settings: Settings, builder: FeedBuilder) -> Reading:
-    request, state = source_request(source, settings), source.state
-    fetch_options = request.fetch_options()
-    options_digest = _options_digest(source.options, request)
+async def read_source(source: Source, definition: FeedRequest, builder: FeedBuilder) -> Reading:
+    state, fetch_options = source.state, definition.fetch_options()
+    options_digest = _options_digest(source.options, definition)
     comparable = options_digest == state.options_digest
-    specs = HeldSpec(state.learned if comparable else None)
-    reading = Reading(options_digest=options_digest, learned=specs.learned)
+    learned = None if shows_other_items(state.options_digest, options_digest) else state.learned
+    reading = Reading(options_digest=options_digest, learned=learned)
 
-    held = None
-    if not request.settings.render:
+    response = None
+    if not definition.settings.render:
         known = Validators(state.etag, state.last_modified) if comparable else Validators()
-        response = await builder.pages.fetcher.fetch(source.url, fetch_options, known)
-        if response.not_modified and not known.etag and _leads_elsewhere(state, response):
-            # A date holds only for the page that gave it.
-            response, comparable = await builder.pages.fetcher.fetch(source.url, fetch_options), False
+        provenance = state.feed and state.feed.get("provenance")
+        known_url = provenance["effective_url"] if provenance else ""
+        response = await builder.pages.fetch_if_changed(source.url, fetch_options, known, known_url)
         reading = replace(
             reading,
             validators=known if response.not_modified else response.validators,
@@ -106,20 +72,19 @@ async def read_source(source: Source, settings: Settings, builder: FeedBuilder) 
         )
         if comparable and reading.body_digest == state.body_digest:
             return reading
-        held = Held(response)
 
     # A builder with a cache must not answer a poll from it.
-    request = replace(request, settings=request.settings.replace(content_ttl=0))
-    built = await builder.gather(request, held, specs)
-    feed = built.feed
+    definition = replace(definition, settings=definition.settings.replace(content_ttl=0))
+    built = await builder.read(definition, response, learn=True, learned=learned)
+    feed, learned = built.feed, built.learned or learned
     if feed["provenance"]["source"] == "rendered" or built.interruption:
         # Next time there may be more to find, although the first page's bytes are the same.
         reading = replace(reading, validators=Validators(), body_digest=None)
-    _log_warnings(source, feed, is_as_before=_is_same_spec(state.learned, specs.learned))
-    head, sightings = await asyncio.to_thread(lambda: (_head(feed, held, settings), _sightings(source, feed)))
-    return replace(
-        reading, head=head, sightings=sightings, learned=specs.learned, interruption=built.interruption
+    _log_warnings(source, feed, is_as_before=_is_same_spec(state.learned, learned))
+    head, sightings = await asyncio.to_thread(
+        lambda: (_head(feed, response, definition.settings), _sightings(definition, feed))
     )
+    return replace(reading, head=head, sightings=sightings, learned=learned, interruption=built.interruption)
 
 
 def shows_other_items(before: str | None, after: str) -> bool:
@@ -137,16 +102,6 @@ def fault_of(error: FeedwrightError) -> Fault:
     return Fault(trouble, error.message, error.hint, error.retry_after)
 
 
-@lru_cache(maxsize=1024)
-def _parsed_spec(text: str) -> Spec:
-    return parse_spec(text, "The source's spec")
-
-
-def _leads_elsewhere(state: PollState, response: Response) -> bool:
-    provenance = state.feed and state.feed.get("provenance")
-    return not provenance or provenance["effective_url"] != redact(response.url)
-
-
 def _is_same_spec(before: Learned | None, after: Learned | None) -> bool:
     return bool(before and after and before.since == after.since)
 
@@ -158,7 +113,7 @@ def _log_warnings(source: Source, feed: Feed, *, is_as_before: bool) -> None:
         log.log(level, "%s: %s", source.label, warning)
 
 
-def _head(feed: Feed, held: Held | None, settings: Settings) -> FeedHead:
+def _head(feed: Feed, response: Response | None, settings: Settings) -> FeedHead:
     """A feed with no title of its own is called by its address, which may hold a token."""
     provenance = feed["provenance"].copy()
     provenance["effective_url"] = redact(provenance["effective_url"])
@@ -172,7 +127,7 @@ def _head(feed: Feed, held: Held | None, settings: Settings) -> FeedHead:
     )
     if "native_format" in feed:
         head["native_format"] = feed["native_format"]
-        if held and (interval := _update_interval(held.response, settings)):
+        if response and (interval := _update_interval(response, settings)):
             head["update_interval"] = interval
     return head
 
@@ -188,10 +143,9 @@ def _update_interval(response: Response, settings: Settings) -> float | None:
     return interval.total_seconds() if interval else None
 
 
-def _sightings(source: Source, feed: Feed) -> list[Sighting]:
-    wanted = ItemFilter.parse(source.options.include, source.options.exclude)
-    wanted_ids = {item["unique_id"] for item in feed["items"] if wanted.accepts(item)}
-    fetched = without_credentials(source.url), feed["provenance"]["effective_url"]
+def _sightings(definition: FeedRequest, feed: Feed) -> list[Sighting]:
+    wanted_ids = {item["unique_id"] for item in feed["items"] if definition.may_want(item)}
+    fetched = without_credentials(definition.url), feed["provenance"]["effective_url"]
     sightings = sight(feed["items"], wanted_ids, [*fetched, feed["link"]])
     if secret := [_page_of(address) for address in fetched if redact(address) != address]:
         return [replace(one, item=_without_token(one.item, secret)) for one in sightings]
@@ -223,10 +177,13 @@ def _lasting_address(source: Source, response: Response, options: FetchOptions) 
     return response.url if response.url != source.url else None
 
 
-def _options_digest(options: SourceOptions, request: FeedRequest) -> str:
-    bridge = None if options.spec else bridge_for(without_credentials(request.address), request.settings)
-    which_items = options.spec or (bridge and bridge.spec), request.max_pages, request.settings.render
-    how_read = options.include, options.exclude, options.timezone, options.language, options.headers
+def _options_digest(options: SourceOptions, definition: FeedRequest) -> str:
+    settings, own_spec = definition.settings, options.own_spec
+    bridge = None if own_spec else bridge_for(without_credentials(definition.address), settings)
+    which_items = own_spec or (bridge and bridge.spec), definition.max_pages, settings.render
+    filters = options.include, options.exclude
+    text = ("full text",) if settings.full_text and any(filters) else ()
+    how_read = *filters, options.timezone, options.language, options.headers, *text
     return "-".join(_digest(repr(part).encode())[:12] for part in (which_items, how_read))
 
 

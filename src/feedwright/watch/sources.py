@@ -60,10 +60,11 @@ def _check_options(options: SourceOptions, settings: Settings) -> None:
     ItemFilter.parse(options.include, options.exclude)
     check_headers(options.headers)
     find_zone(options.timezone or "")
-    if options.spec is not None:
-        from feedwright.extraction.spec import parse_spec
+    for spec in (options.spec, options.chosen_list):
+        if spec is not None:
+            from feedwright.extraction.spec import parse_spec
 
-        parse_spec(options.spec)
+            parse_spec(spec)
     if options.content_extractor:
         from feedwright.article.extractors import build_chain
 
@@ -159,6 +160,8 @@ def import_sources(
 
 def _merged(saved: SourceEntry, given: SourceEntry) -> SourceEntry:
     chosen = {name: value for name, value in asdict(given.options).items() if value not in (None, (), {})}
+    if given.options.spec or given.options.chosen_list:
+        chosen = {"spec": None, "chosen_list": None} | chosen
     return SourceEntry(
         url=given.url
         if without_credentials(given.url) == without_credentials(saved.url) != given.url

@@ -27,7 +27,7 @@ from feedwright.web.access import Access
 from feedwright.web.crawls import Crawls
 from feedwright.web.served.cache import FeedCache
 from feedwright.web.served.links import Links
-from feedwright.web.served.refresh import Freshener
+from feedwright.web.served.refresh import Refresher
 
 if TYPE_CHECKING:
     from feedwright.web.metrics import Metrics
@@ -52,7 +52,7 @@ class Context:
     runner: LocalRunner | None
     """None where other processes poll and deliver."""
     background: asyncio.Task[None]
-    freshener: Freshener
+    refresher: Refresher
     feed_cache: FeedCache
     crawls: Crawls
     scans: asyncio.Semaphore
@@ -94,9 +94,9 @@ async def open_context(settings: Settings, executor: Executor | None) -> AsyncIt
         fetcher = await stack.enter_async_context(Fetcher(stack.enter_context(pacer_for(store))))
         outlets = Outlets(settings, fetcher)
         builder = await stack.enter_async_context(FeedBuilder.cached(fetcher, settings, executor))
-        poller = Poller(store, builder, settings, outlets, executor=executor)
+        poller = Poller(store, builder, settings, outlets)
         runner = LocalRunner(store, poller, outlets, settings) if settings.serve_polling else None
-        freshener = await stack.enter_async_context(aclosing(Freshener(store, builder, settings, executor)))
+        refresher = await stack.enter_async_context(aclosing(Refresher(store, builder, settings)))
         yield Context(
             settings=settings,
             access=Access(settings),
@@ -108,8 +108,8 @@ async def open_context(settings: Settings, executor: Executor | None) -> AsyncIt
             poller=poller,
             runner=runner,
             background=await stack.enter_async_context(_in_background(runner, store, settings)),
-            freshener=freshener,
-            feed_cache=await stack.enter_async_context(aclosing(FeedCache(store, freshener, settings))),
+            refresher=refresher,
+            feed_cache=await stack.enter_async_context(aclosing(FeedCache(store, refresher, settings))),
             crawls=await stack.enter_async_context(aclosing(Crawls())),
             scans=asyncio.Semaphore(settings.max_concurrent_builds),
             metrics=metrics,

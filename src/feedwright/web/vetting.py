@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from feedwright.extraction.spec import parse_spec
 from feedwright.fetch.options import origin_of
 from feedwright.fetch.policy import AddressPolicy
 from feedwright.model.addresses import host_of, without_credentials
@@ -52,7 +51,7 @@ def import_vetted(connection: Connection, entries: Sequence[SourceEntry], settin
         )
     entries = [_vetted(entry, settings) for entry in entries]
     for entry in entries:
-        known = entry.options.spec and sources.find_by_address(connection, entry.url)
+        known = entry.options.own_spec and sources.find_by_address(connection, entry.url)
         if known and _brings_spec(entry, known):
             _end_trust(connection, known)
     return import_sources(connection, entries, datetime.now(UTC), typed=False)
@@ -74,8 +73,6 @@ def _vetted(entry: SourceEntry, settings: Settings, saved: SourceEntry | None = 
                 f"{redact(entry.url)}: {name} cannot be set through the server.",
                 "Set it with: feedwright sources edit",
             )
-    if options.spec:
-        parse_spec(options.spec)
     if saved is None or _has_moved(entry, saved):
         AddressPolicy.from_settings(settings).check_host(host_of(entry.url))
     if saved and origin_of(entry.url) != origin_of(saved.url):
@@ -91,7 +88,9 @@ def _has_moved(entry: SourceEntry, saved: SourceEntry) -> bool:
 
 def _brings_spec(entry: SourceEntry, source: Source) -> bool:
     """A spec can make up the addresses of stories and later pages. A form may have changed its line ends."""
-    given, kept = ((options.spec or "").strip().splitlines() for options in (entry.options, source.options))
+    given, kept = (
+        (options.own_spec or "").strip().splitlines() for options in (entry.options, source.options)
+    )
     return bool(given) and given != kept
 
 

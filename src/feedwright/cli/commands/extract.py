@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,12 +19,10 @@ from feedwright.cli.options import (
 )
 from feedwright.cli.output import EXIT_EMPTY, EXIT_FAILURE, write_output
 from feedwright.cli.reading_options import (
-    LocalPage,
     as_invoked,
-    lesson_of,
-    open_builder,
+    build_feed,
+    hint_of,
     read_local,
-    read_saved,
     reading_options,
     spec_of,
     spec_option,
@@ -34,8 +31,7 @@ from feedwright.cli.source_options import filter_options
 from feedwright.formats import FORMATS, render_feed
 
 if TYPE_CHECKING:
-    from feedwright.pipeline.definition import FeedRequest
-    from feedwright.pipeline.selection import Selection
+    from feedwright.pipeline.selection import Built
     from feedwright.settings import Settings
 
 
@@ -89,68 +85,45 @@ def command(
     from feedwright.query.periods import parse_period
 
     start, end = parse_period(since, until, settings.read_options(datetime.now(UTC)))
-    lesson = lesson_of(examples, link_pattern, selector)
+    hint = hint_of(examples, link_pattern, selector)
     local = read_local(file, base_url, settings, has_url=bool(urls))
     addresses = [local.url] if local else list(dict.fromkeys(map(normalize_address, urls)))
-    request = FeedRequest(
+    definition = FeedRequest(
         addresses[0],
         settings,
         typed=True,
         refresh=refresh,
-        spec=spec_of(spec, lesson),
-        hint=lesson,
+        more_urls=tuple(addresses[1:]),
+        spec=spec_of(spec, hint),
+        hint=hint,
         max_pages=max_pages,
         wanted=ItemFilter.parse(include, exclude, since=start, until=end, limit=limit),
         explain=explain or explain_json,
     )
-    selection = _select([replace(request, url=url) for url in addresses], local, use_cache=not no_cache)
-    if request.explain:
-        _explain(selection, settings, "json-line" if explain_json else "text")
-    for error in selection.errors:
+    built = build_feed(definition, local, use_cache=not no_cache)
+    if definition.explain:
+        _explain(built, settings, "json-line" if explain_json else "text")
+    for error in built.errors:
         report_error(error)
-    if selection.feed is None:
+    if not built.is_read:
         raise click.exceptions.Exit(EXIT_FAILURE)
 
-    items, warnings = selection.feed["items"], selection.feed["provenance"]["warnings"]
+    items, warnings = built.feed["items"], built.feed["provenance"]["warnings"]
     for warning in warnings:
         log.warning("%s", warning)
-    if not items and selection.found:
-        log.warning("None of the %d items passed the filters.", selection.found)
+    if not items and built.found:
+        log.warning("None of the %d items passed the filters.", built.found)
     elif not items and not warnings:
         log.warning("No items were found.")
     is_refused = fail_on_empty and not items
     if not (is_refused and output):
-        write_output(render_feed(selection.feed, fmt), output)
-    if is_refused or selection.errors:
-        raise click.exceptions.Exit(EXIT_FAILURE if selection.errors else EXIT_EMPTY)
+        write_output(render_feed(built.feed, fmt), output)
+    if is_refused or built.errors:
+        raise click.exceptions.Exit(EXIT_FAILURE if built.errors else EXIT_EMPTY)
 
 
-def _select(requests: list[FeedRequest], local: LocalPage | None, *, use_cache: bool) -> Selection:
-    from feedwright.extraction.responses import held_response
-    from feedwright.pipeline.selection import Selection, select_items
-
-    first = requests[0]
-    if local and first.max_pages == 1 and not first.settings.full_text:
-        return Selection.of_page(read_saved(first, local), first.wanted)
-
-    import asyncio
-
-    from feedwright.fetch.fetcher import Fetcher
-    from feedwright.pipeline.builder import Held
-
-    async def fetch() -> Selection:
-        held = Held(held_response(local.content, local.url), "file") if local else None
-        async with (
-            Fetcher() as fetcher,
-            open_builder(fetcher, first.settings, use_cache=use_cache) as builder,
-        ):
-            return await select_items(builder, requests, held)
-
-    return asyncio.run(fetch())
-
-
-def _explain(selection: Selection, settings: Settings, fmt: str) -> None:
+def _explain(built: Built, settings: Settings, fmt: str) -> None:
     from feedwright.extraction.explain.formats import render_report
 
-    for report in selection.reports:
+    for report in built.reports:
         click.echo(render_report(as_invoked(report, settings), fmt), err=True, nl=False)

@@ -10,7 +10,6 @@ from sqlalchemy import ColumnElement, Connection, Row, func, or_, select, update
 
 from feedwright.model.addresses import host_of
 from feedwright.model.article import Record, Scope
-from feedwright.model.feed import Item
 from feedwright.store.archive import index
 from feedwright.store.archive.tables import articles
 from feedwright.store.columns import in_chunks, upsert
@@ -139,19 +138,6 @@ def pending(connection: Connection, source_id: int, attempts: int | None) -> lis
         .order_by(tried, items.c.listed_at.desc(), items.c.id.desc())
     )
     return [Pending(*row) for row in connection.execute(query)]
-
-
-def stored_items(connection: Connection, ids: Sequence[int]) -> list[Item]:
-    """In the order of `ids`, less any that were pruned meanwhile."""
-    found: dict[int, Item] = {}
-    for chunk in in_chunks(ids):
-        rows = connection.execute(select(items.c.id, items.c.item).where(items.c.id.in_(chunk)))
-        found.update((item_id, item) for item_id, item in rows)
-    return [found[item_id] for item_id in ids if item_id in found]
-
-
-def replace_item(connection: Connection, item_id: int, item: Item) -> None:
-    connection.execute(update(items).where(items.c.id == item_id), {"item": item})
 
 
 def uncopied_ids(connection: Connection, collection: str, source_id: int | None = None) -> list[int]:

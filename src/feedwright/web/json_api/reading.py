@@ -11,6 +11,7 @@ from feedwright.archive.search import Search
 from feedwright.discover import ScanOptions, When, scan_result, scan_site
 from feedwright.model.article import Record
 from feedwright.pipeline.builder import FeedRequest
+from feedwright.pipeline.history import newest_wanted
 from feedwright.query.filters import ItemFilter
 from feedwright.query.periods import parse_period
 from feedwright.store import Connection, timeline
@@ -20,7 +21,6 @@ from feedwright.web.context import ServerContext
 from feedwright.web.json_api.shapes import LARGEST_ID, HitBody, ItemBody, ScanBody
 from feedwright.web.problems import NotFoundError
 from feedwright.web.served.query import MOST_RULES, FeedQuery
-from feedwright.web.served.versions import newest_wanted
 
 router = APIRouter()
 
@@ -48,7 +48,7 @@ async def list_items(
         ids = timeline.tagged_source_ids(connection, tag) if tag else timeline.saved_ids(connection)
         if source:
             ids = list({find_saved(connection, source).id}.intersection(ids))
-        stored = newest_wanted(connection, ids, wanted)[offset:]
+        stored = newest_wanted(connection, ids, wanted, context.settings)[offset:]
         slugs = timeline.slugs_of(connection, {one.source_id for one in stored})
         return [
             ItemBody.model_validate(

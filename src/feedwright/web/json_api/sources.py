@@ -88,7 +88,7 @@ async def poll_source(request: Request, context: ServerContext, source_id: str) 
     source = await context.store.read(find_saved, source_id)
     try:
         async with asyncio.timeout(_LONGEST_POLL):
-            await context.poller.poll(source.id)
+            await context.refresher.poll_now(context.poller, source.id)
     except TimeoutError:
         raise BusyError(f"The poll did not end within {_LONGEST_POLL} seconds.", "Try again later.") from None
     return await get_source(request, context, source.slug)

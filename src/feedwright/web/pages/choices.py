@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from feedwright.extraction.spec import Hint
+from feedwright.extraction.spec import Hint, dump_spec, parse_spec
 from feedwright.model.errors import InputError
 from feedwright.pipeline.builder import Built, FeedRequest
+from feedwright.store import sources
 from feedwright.web.context import Context
 from feedwright.web.served.query import FeedQuery
+from feedwright.web.served.refresh import spec_of_list
 
 
 def lines_of(text: str) -> tuple[str, ...]:
@@ -27,25 +29,46 @@ def parse_choices(fields: Iterable[tuple[str, object]]) -> FeedQuery:
     return replace(query, urls=tuple(url.strip() for url in query.urls[:1]))
 
 
-def pairs_of(query: FeedQuery, *, example: str | None) -> list[tuple[str, str]]:
-    """The parameters that lead to these choices with another example."""
-    choices = replace(query, example=example).choices()
-    return [*(("url", url) for url in query.urls), ("format", query.format), *choices]
+def pairs_of(query: FeedQuery) -> list[tuple[str, str]]:
+    return [*(("url", url) for url in query.urls), ("format", query.format), *query.choices()]
+
+
+def without_list(query: FeedQuery) -> FeedQuery:
+    return replace(query, example=None, chosen_list=None)
 
 
 def request_for(query: FeedQuery, context: Context) -> FeedRequest:
     """Never marked as typed, so a private address is refused unless the settings allow it."""
     if not query.urls:
         raise InputError("No address was given.", "Paste the address of a page that lists stories.")
-    return FeedRequest(
-        query.urls[0],
-        context.settings.replace(full_text=query.full_text),
-        hint=Hint(examples=(query.example,)) if query.example else None,
-        explain=True,
-    )
+    return FeedRequest(query.urls[0], context.settings, explain=True)
 
 
-async def read_page(query: FeedQuery, context: Context) -> Built:
-    """All of the page's stories, before any filter, with the report on its lists."""
+async def read_page(query: FeedQuery, context: Context, group: int | None = None) -> Built:
+    """The page as it is now, with the report on its lists. `group` is the rank of one to take, from 0."""
     query.check(context.settings, datetime.now(UTC))
-    return await context.builder.gather(request_for(query, context))
+    definition = request_for(query, context)
+    if query.example or group is not None:
+        hint = Hint(examples=(query.example,)) if query.example else Hint(group=group)
+        definition = replace(definition, hint=hint)
+    elif spec := await chosen_spec(query, context):
+        definition = replace(definition, chosen_list=parse_spec(spec))
+    return await context.builder.read(definition)
+
+
+async def chosen_spec(query: FeedQuery, context: Context) -> str | None:
+    return await context.store.read(spec_of_list, query.chosen_list)
+
+
+async def with_list(query: FeedQuery, context: Context, group: int | None = None) -> FeedQuery:
+    """The same choices, with the id of the list in place of the click that pointed at it."""
+    if not query.example and group is None:
+        return query
+    built = await read_page(query, context, group)
+    if built.failure:
+        raise built.failure
+    if built.spec is None:
+        return without_list(query)
+    # Without the note of when it was made, the same list gets the same id.
+    list_id = await context.store.write(sources.save_chosen_list, dump_spec(replace(built.spec, source={})))
+    return replace(query, example=None, chosen_list=list_id)

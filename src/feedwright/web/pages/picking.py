@@ -16,7 +16,7 @@ from feedwright.model.report import Cluster
 from feedwright.page import Page
 from feedwright.page.snapshot import SnapshotOptions, snapshot
 from feedwright.web.context import ServerContext
-from feedwright.web.pages.choices import pairs_of, parse_choices, read_page, request_for
+from feedwright.web.pages.choices import pairs_of, parse_choices, read_page, request_for, without_list
 from feedwright.web.pages.rendering import may_load, path, render
 
 router = APIRouter()
@@ -35,18 +35,18 @@ _SNAPSHOT_HEADERS = {
 async def pick(request: Request, context: ServerContext, plain: bool = False) -> Response:
     query = parse_choices(request.query_params.multi_items())
     built = await read_page(query, context)
-    if built.failure and query.example:
-        # The example has left the page, and the lists are still to be shown.
-        query = replace(query, example=None)
+    if not built.feed["items"] and query != without_list(query):
+        # The list has left the page, and the others are still to be shown.
+        query = without_list(query)
         built = await read_page(query, context)
     clusters = built.report.clusters if built.report else []
     offered = [one for one in clusters if one.chosen or _is_alternative(one, built.feed)]
-    lists = [(one, pairs_of(query, example=one.example)) for one in offered]
+    lists = [(one, [*pairs_of(without_list(query)), ("group", str(one.number - 1))]) for one in offered]
     return render(
         request,
         "pick.html",
         feed=built.feed,
-        chosen=pairs_of(query, example=query.example),
+        chosen=pairs_of(query),
         lists=lists,
         plain=plain,
     )
@@ -69,7 +69,7 @@ async def show_snapshot(request: Request, context: ServerContext, plain: bool = 
     )
     response = loaded.response
     options = SnapshotOptions(
-        link_for=lambda link: path(request, "/", pairs_of(query, example=link)),
+        link_for=lambda link: path(request, "/", pairs_of(replace(without_list(query), example=link))),
         may_load=cache(partial(may_load, context.settings)),
         chosen={clean_link(item["link"]) for item in feed["items"]},
         styled=not plain,

@@ -17,9 +17,11 @@ from feedwright.model.errors import InputError
 from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.secrets import redact
 from feedwright.model.source import Source, SourceEntry
+from feedwright.pipeline.history import newest_wanted
+from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
 from feedwright.settings.values import parse_seconds
-from feedwright.store import sources, timeline
+from feedwright.store import sources
 from feedwright.watch.sources import find_saved, set_paused
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import with_activity
@@ -59,11 +61,13 @@ class SourceForm(BaseModel):
             exclude="\n".join(options.exclude),
             channels=", ".join(options.channels),
             full_text=settings.full_text if options.full_text is None else options.full_text,
-            spec=options.spec or "",
+            spec=options.own_spec or "",
         )
 
     def applied_to(self, entry: SourceEntry, settings: Settings) -> SourceEntry:
         follows_settings = entry.options.full_text is None and self.full_text == settings.full_text
+        spec = self.spec.replace("\r\n", "\n") if self.spec.strip() else None
+        is_as_chosen = (spec or "").strip() == (entry.options.chosen_list or "").strip()
         options = replace(
             entry.options,
             interval=self._seconds(),
@@ -71,7 +75,8 @@ class SourceForm(BaseModel):
             exclude=lines_of(self.exclude),
             channels=lines_of(self.channels.replace(",", "\n")),
             full_text=None if follows_settings else self.full_text,
-            spec=self.spec.replace("\r\n", "\n") if self.spec.strip() else None,
+            spec=None if is_as_chosen else spec,
+            chosen_list=entry.options.chosen_list if is_as_chosen else None,
         )
         tags = tuple(self.tags.split(","))
         return replace(entry, url=self.url.strip(), name=self.name, tags=tags, options=options)
@@ -115,7 +120,9 @@ async def _page(
         "source.html",
         problem.status if problem else 200,
         shown=shown,
-        latest=await context.store.read(timeline.newest_items, [source.id], _LATEST_STORIES),
+        latest=await context.store.read(
+            newest_wanted, [source.id], ItemFilter(limit=_LATEST_STORIES), context.settings
+        ),
         feed_address=context.links(request).source(source.slug),
         form=form or SourceForm.of(source, shown.tags, context.settings),
         unready=[one for one in channels if one.name in source.options.channels and one.state != "ready"],
@@ -156,7 +163,7 @@ async def resume(
 async def poll(
     request: Request, context: ServerContext, source: Saved, from_list: FromList = False
 ) -> Response:
-    polled = await context.poller.poll(source.id)
+    polled = await context.refresher.poll_now(context.poller, source.id)
     if polled and polled.source.state.last_poll_at == source.state.last_poll_at:
         outcome = "held"
     elif polled is None or polled.source.state.trouble not in (None, "silent"):

@@ -16,7 +16,7 @@ from feedwright.store import Connection, overview, sources
 from feedwright.store.overview import SourceFilter
 from feedwright.watch.lists import without_repeats
 from feedwright.watch.lists.export import SOURCE_LIST_WRITERS
-from feedwright.watch.lists.opml import decode_opml, parse_opml
+from feedwright.watch.lists.opml import decode_text, parse_opml
 from feedwright.watch.sources import entries_of
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import with_activity
@@ -90,7 +90,7 @@ async def import_opml(request: Request, context: ServerContext, file: UploadFile
 
 
 def _entries_in(content: bytes, name: str) -> list[SourceEntry]:
-    text = decode_opml(content, name)
+    text = decode_text(content, name)
     entries = parse_opml(text, name, prefer_pages=False) if text.lstrip().startswith("<") else []
     if not entries:
         hint = (

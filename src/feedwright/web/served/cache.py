@@ -14,7 +14,7 @@ from feedwright.settings import Settings
 from feedwright.store import Store, StoreError, timeline
 from feedwright.store.timeline import Mark
 from feedwright.web.served import versions
-from feedwright.web.served.refresh import Freshener, SingleFlight
+from feedwright.web.served.refresh import Refresher, SingleFlight
 from feedwright.web.served.rendered import Order, RenderedFeed, render
 from feedwright.web.served.versions import FeedVersion
 
@@ -51,8 +51,8 @@ _BYTES_PER_SOURCE = 4096
 
 @dataclass(slots=True)
 class _Kept:
-    rendition: RenderedFeed
-    edition: FeedVersion
+    rendered: RenderedFeed
+    version: FeedVersion
     minute: int
     checked_at: float
     size: int
@@ -60,8 +60,8 @@ class _Kept:
 
 
 class FeedCache:
-    def __init__(self, store: Store, freshener: Freshener, settings: Settings) -> None:
-        self._store, self._freshener, self._settings = store, freshener, settings
+    def __init__(self, store: Store, refresher: Refresher, settings: Settings) -> None:
+        self._store, self._refresher, self._settings = store, refresher, settings
         self._kept: OrderedDict[Order, _Kept] = OrderedDict()
         self._builds = SingleFlight[RenderedFeed]()
         self._marks = MarkReader(store)
@@ -82,13 +82,13 @@ class FeedCache:
             self._kept.move_to_end(order)
         try:
             if kept and not refresh and await self._is_current(order, kept):
-                return kept.rendition
+                return kept.rendered
             return await self._builds.share(
                 (order, refresh, self._doubted_at), lambda: self._build(order, refresh)
             )
         except StoreError:
             if kept:
-                return kept.rendition.unconfirmed()
+                return kept.rendered.unconfirmed()
             raise
 
     async def _is_current(self, order: Order, kept: _Kept) -> bool:
@@ -97,12 +97,12 @@ class FeedCache:
         trust = min(_GRACE_SECONDS if kept.is_being_checked else _TRUST_SECONDS, ttl)
         if kept.checked_at > max(self._doubted_at, started - trust):
             return True
-        edition, now = kept.edition, datetime.now(UTC)
-        if kept.minute != _minute(order, now) or not edition.may_stand(ttl, now):
+        version, now = kept.version, datetime.now(UTC)
+        if kept.minute != _minute(order, now) or not version.may_stand(ttl, now):
             return False
         kept.is_being_checked = True
         try:
-            if matches := edition.matches(await self._marks.read(edition.source_ids)):
+            if matches := version.matches(await self._marks.read(version.source_ids)):
                 kept.checked_at = started
             return matches
         finally:
@@ -111,30 +111,34 @@ class FeedCache:
     async def _build(self, order: Order, refresh: bool) -> RenderedFeed:
         started, now, settings = time.monotonic(), datetime.now(UTC), self._settings
         order.query.check(settings, now)
-        edition, minute = await self._edition(order, refresh), _minute(order, now)
+        version, minute = await self._version(order, refresh), _minute(order, now)
         if refresh:
             self.doubt()
         kept = self._kept.get(order)
-        if kept and (kept.edition, kept.minute) == (edition, minute):
-            rendition = kept.rendition
+        if kept and (kept.version, kept.minute) == (version, minute):
+            rendered = kept.rendered
         else:
-            feed = await self._store.read(versions.read_feed, edition, order.query.item_filter(settings, now))
-            before = kept.rendition if kept else None
-            rendition = await asyncio.to_thread(render, order, edition, feed, before, settings)
-        size = len(rendition.body) + len(rendition.gzipped) + 2 * len(order.self_link)
-        size += _BYTES_PER_SOURCE * max(len(edition.source_ids), 1)
-        self._keep(order, _Kept(rendition, edition, minute, started, size))
-        return rendition
+            feed = await self._store.read(
+                versions.read_feed, version, order.query.item_filter(settings, now), settings
+            )
+            before = kept.rendered if kept else None
+            rendered = await asyncio.to_thread(render, order, version, feed, before, settings)
+        size = len(rendered.body) + len(rendered.gzipped) + 2 * len(order.self_link)
+        size += _BYTES_PER_SOURCE * max(len(version.source_ids), 1)
+        self._keep(order, _Kept(rendered, version, minute, started, size))
+        return rendered
 
-    async def _edition(self, order: Order, refresh: bool) -> FeedVersion:
+    async def _version(self, order: Order, refresh: bool) -> FeedVersion:
         query = order.query
         if order.kind == "address":
-            return await versions.address_edition(self._freshener, query, refresh=refresh)
-        if query.urls or query.full_text or query.example:
-            raise InputError("url, full_text and example belong to /feed.", "Edit the saved source instead.")
+            return await versions.address_version(self._refresher, query, refresh=refresh)
+        if query.urls or query.full_text or query.example or query.chosen_list:
+            raise InputError(
+                "url, full_text, example and list belong to /feed.", "Edit the saved source instead."
+            )
         if order.kind == "source":
-            return await versions.source_edition(self._store, self._freshener, order.slug, refresh=refresh)
-        return await self._store.read(versions.tag_edition, order.slug)
+            return await versions.source_version(self._store, self._refresher, order.slug, refresh=refresh)
+        return await self._store.read(versions.tag_version, order.slug)
 
     def _keep(self, order: Order, kept: _Kept) -> None:
         if old := self._kept.pop(order, None):

@@ -35,7 +35,7 @@ class Links:
         return self._short(f"/t/{slug}", query or FeedQuery())
 
     def _short(self, path: str, query: FeedQuery) -> str:
-        query = replace(query, full_text=False, example=None)  # A saved source has its own.
+        query = replace(query, full_text=False, example=None, chosen_list=None)  # A saved source has its own.
         pairs = [("format", query.format)] * (query.format != DEFAULT_FORMAT) + query.choices()
         return self.base + path + (f"?{_encoded(pairs)}" if pairs else "")
 

@@ -31,6 +31,8 @@ class FeedQuery:
     full_text: bool = False
     example: str | None = None
     """A headline or link of the list that is wanted."""
+    chosen_list: str | None = None
+    """The id under which the store keeps that list's spec."""
 
     @classmethod
     def parse(cls, pairs: Iterable[tuple[str, str]]) -> FeedQuery:
@@ -49,6 +51,7 @@ class FeedQuery:
             exclude=given.get("exclude", ()),
             full_text=is_on("full_text", last.get("full_text")),
             example=last.get("example"),
+            chosen_list=last.get("list"),
         )
 
     def choices(self) -> list[tuple[str, str]]:
@@ -60,6 +63,7 @@ class FeedQuery:
             *(("exclude", rule) for rule in self.exclude),
             ("full_text", "1" if self.full_text else ""),
             ("example", self.example or ""),
+            ("list", self.chosen_list or ""),
         ]
         return [(name, value) for name, value in pairs if value.strip()]
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from feedwright.fetch.limiter import HostLimiter
+
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable
-from concurrent.futures import Executor
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from time import monotonic
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
@@ -14,13 +15,13 @@ from weakref import WeakValueDictionary
 from feedwright.extraction.spec import Hint
 from feedwright.fetch.policy import AddressPolicy
 from feedwright.model.addresses import host_of
-from feedwright.model.errors import FeedwrightError
+from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.source import PollState, Source, SourceOptions
-from feedwright.pipeline.builder import Built, FeedBuilder, FeedRequest, Held
-from feedwright.pipeline.learned import SpecStore
+from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.definition import has_full_text
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, sources
-from feedwright.watch.poll import Poller, PollPlan
+from feedwright.watch.poll import Polled, Poller, PollPlan
 
 T = TypeVar("T")
 
@@ -37,11 +38,19 @@ class SingleFlight(Generic[T]):
 
     async def share(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """The result of the work under way for `key`, else of new work. It goes on if its callers leave."""
+        return await asyncio.shield(self.start(key, work))
+
+    async def wait(self, key: Hashable, seconds: float) -> None:
+        """Until the work under way for `key`, if any, has ended or the time is up."""
+        if task := self._tasks.get(key):
+            await asyncio.wait([task], timeout=seconds)
+
+    def start(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> asyncio.Task[T]:
         task = self._tasks.get(key)
         if task is None:
             task = self._tasks[key] = asyncio.create_task(work())
             task.add_done_callback(lambda _: self._land(key))
-        return await asyncio.shield(task)
+        return task
 
     async def aclose(self) -> None:
         tasks = list(self._tasks.values())
@@ -68,41 +77,52 @@ class BusyError(FeedwrightError):
     code = "busy"
 
 
-class Wanted(NamedTuple):
+class ServedAddress(NamedTuple):
     """One way to read an address. Each has its own source, apart from any saved one and its login."""
 
     url: str
     full_text: bool = False
     example: str | None = None
+    chosen_list: str | None = None
 
     @property
     def variant(self) -> str:
         login = urlsplit(self.url).netloc.rpartition("@")[0]
-        return f"served {(login, self.full_text, self.example)!r}"
+        return f"served {(login, self.full_text, self.example)!r}{self.chosen_list or ''}"
 
 
-class Freshened(NamedTuple):
+class Refreshed(NamedTuple):
     source: Source
     late: bool = False
     """Its poll is still under way."""
 
 
-class Freshener:
-    def __init__(
-        self, store: Store, builder: FeedBuilder, settings: Settings, executor: Executor | None
-    ) -> None:
-        self._store, self._builder, self._settings, self._executor = store, builder, settings, executor
+class Refresher:
+    def __init__(self, store: Store, builder: FeedBuilder, settings: Settings) -> None:
+        self._store, self._builder, self._settings = store, builder, settings
+        self._texts = SingleFlight[Polled]()
         self._policy = AddressPolicy.from_settings(settings)
         self._polls = SingleFlight[Source]()
-        self._slots = asyncio.Semaphore(settings.max_concurrent_builds)
-        self._host_slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self.active = 0
-        """The polls that hold one of the slots."""
+        self.limiter = HostLimiter(settings.max_concurrent_builds, settings.per_host_concurrency)
 
     async def aclose(self) -> None:
         await self._polls.aclose()
+        await self._texts.aclose()
 
-    async def address(self, wanted: Wanted, *, refresh: bool = False) -> Freshened:
+    async def poll_now(self, poller: Poller, source_id: int) -> Polled | None:
+        """Returns once the headlines are stored. Their texts follow."""
+        if polled := await poller.poll_page(source_id):
+            self._start_texts(poller, polled)
+        return polled
+
+    def is_fetching_texts(self, source_id: int) -> bool:
+        return (source_id, False) in self._texts
+
+    def _start_texts(self, poller: Poller, polled: Polled) -> None:
+        if has_full_text(polled.source.options, self._settings):
+            self._texts.start((polled.source.id, bool(polled.channels)), lambda: poller.add_texts(polled))
+
+    async def address(self, wanted: ServedAddress, *, refresh: bool = False) -> Refreshed:
         self._policy.check_host(host_of(wanted.url))
         source = await self._store.read(sources.find_by_address, wanted.url, wanted.variant)
         if source is None:
@@ -110,49 +130,45 @@ class Freshener:
             source = await self._store.write(_new_source, wanted, datetime.now(UTC))
         if refresh or is_due(source.state, self._settings.content_ttl, datetime.now(UTC)):
             return await self._wait_for_poll(source, wanted.example)
-        return Freshened(source)
+        return Refreshed(source)
 
-    async def saved(self, source: Source, *, refresh: bool = False) -> Freshened:
+    async def saved(self, source: Source, *, refresh: bool = False) -> Refreshed:
         """The schedule keeps a saved source fresh. Only its first reader may come too early for that."""
         state = source.state
         unread = not state.last_success_at and is_due(state, self._settings.content_ttl, datetime.now(UTC))
         if not source.paused and (refresh or unread):
             return await self._wait_for_poll(source)
-        return Freshened(source)
+        return Refreshed(source)
 
-    async def _wait_for_poll(self, source: Source, example: str | None = None) -> Freshened:
-        wait = self._settings.feed_wait
+    async def _wait_for_poll(self, source: Source, example: str | None = None) -> Refreshed:
+        wait, started = self._settings.feed_wait, monotonic()
         try:
             if source.id not in self._polls:
                 self._check_room()
             async with asyncio.timeout(
                 min(wait, _WAIT_WITH_A_COPY) if source.state.last_success_at else wait
             ):
-                return Freshened(await self._polls.share(source.id, lambda: self._poll(source, example)))
+                source = await self._polls.share(source.id, lambda: self._poll(source, example))
         except (TimeoutError, BusyError):
-            return Freshened(source, late=True)
+            return Refreshed(source, late=True)
+        if self.is_fetching_texts(source.id):
+            await self._texts.wait((source.id, False), min(wait, _WAIT_WITH_A_COPY) - (monotonic() - started))
+            current = await self._store.read(sources.get_source, source.id)
+            source = current or source
+        return Refreshed(source)
 
     def _check_room(self) -> None:
         if len(self._polls) >= _MOST_WAITING:
             raise BusyError("The server has too many pages to fetch.", "Try again in a while.")
 
     async def _poll(self, seen: Source, example: str | None) -> Source:
-        # A page queues for its host first, so that one slow host cannot fill the slots of all.
-        limit = self._settings.per_host_concurrency or self._settings.max_concurrent_builds
-        host_slots = self._host_slots.setdefault(host_of(seen.url), asyncio.Semaphore(limit))
-        async with host_slots, self._slots, asyncio.timeout(_LONGEST_POLL):
+        async with self.limiter.slot(host_of(seen.url)), asyncio.timeout(_LONGEST_POLL):
             source = await self._store.read(sources.get_source, seen.id) or seen
             if source.state.last_poll_at != seen.state.last_poll_at:
                 return source  # Another reader or another process has just had it polled.
-            builder = _ReaderBuilder(self._builder, example)
-            poller = Poller(
-                self._store, builder, self._settings, plan=PollPlan(scheduled=False), executor=self._executor
-            )
-            self.active += 1
-            try:
-                polled = await poller.poll(source.id)
-            finally:
-                self.active -= 1
+            plan = PollPlan(scheduled=False, hint=Hint(examples=(example,)) if example else None)
+            poller = Poller(self._store, self._builder, self._settings, plan=plan)
+            polled = await self.poll_now(poller, source.id)
         source = polled.source if polled else source
         if not source.saved and source.state.last_success_at:
             keep = timedelta(days=self._settings.feed_retention_days, seconds=self._settings.content_ttl)
@@ -168,22 +184,17 @@ def is_due(state: PollState, ttl: float, now: datetime) -> bool:
     return state.last_poll_at is None or not 0 <= (now - state.last_poll_at).total_seconds() < wait
 
 
-class _ReaderBuilder(FeedBuilder):
-    """For one poll: adds the reader's example to the request."""
-
-    def __init__(self, shared: FeedBuilder, example: str | None) -> None:
-        super().__init__(shared.pages.fetcher)
-        self._shared = shared
-        self._lesson = Hint(examples=(example,)) if example else None
-
-    async def gather(
-        self, request: FeedRequest, held: Held | None = None, specs: SpecStore | None = None
-    ) -> Built:
-        return await self._shared.gather(replace(request, hint=self._lesson), held, specs)
-
-
-def _new_source(connection: Connection, wanted: Wanted, now: datetime) -> Source:
-    options = SourceOptions(full_text=wanted.full_text or None)
+def _new_source(connection: Connection, wanted: ServedAddress, now: datetime) -> Source:
+    spec = spec_of_list(connection, wanted.chosen_list)
+    options = SourceOptions(full_text=wanted.full_text or None, chosen_list=spec)
     source = sources.ensure_source(connection, wanted.url, now, options, wanted.variant)
     sources.keep_until(connection, [source.id], now + _KEEP_UNREAD)
     return source
+
+
+def spec_of_list(connection: Connection, list_id: str | None) -> str | None:
+    if list_id is None:
+        return None
+    if list_id.isalnum() and (spec := sources.chosen_list(connection, list_id)):
+        return spec
+    raise InputError("This server knows no such list.", "Choose the list again in the preview.")

@@ -88,24 +88,24 @@ class RenderedFeed:
 
 
 def render(
-    order: Order, edition: FeedVersion, feed: Feed, before: RenderedFeed | None, settings: Settings
+    order: Order, version: FeedVersion, feed: Feed, before: RenderedFeed | None, settings: Settings
 ) -> RenderedFeed:
     chosen = find_format("html" if order.as_page else order.query.format)
     if order.as_page:
-        feed["description"] = " ".join([_PAGE_NOTE, *feed["provenance"]["warnings"][: edition.stale]])
+        feed["description"] = " ".join([_PAGE_NOTE, *feed["provenance"]["warnings"][: version.stale]])
     body = chosen.write(feed, order.self_link).encode(errors="replace")
     etag = f'W/"{hashlib.sha256(body).hexdigest()[:32]}"'
-    modified = int(edition.changed_at.timestamp() if edition.changed_at else time.time())
+    modified = int(version.changed_at.timestamp() if version.changed_at else time.time())
     if before:
         # A date has whole seconds, and must still differ whenever the bytes do.
         modified = before.modified if before.etag == etag else max(modified, before.modified + 1)
     headers = {
         "ETag": etag,
         "Last-Modified": formatdate(modified, usegmt=True),
-        "Cache-Control": _cache_control(order, edition, settings),
+        "Cache-Control": _cache_control(order, version, settings),
         "Vary": "Accept, Accept-Encoding",
     }
-    if edition.stale:
+    if version.stale:
         headers |= _STALE
     if chosen.media_type == "text/html":
         headers["Content-Security-Policy"] = _PAGE_POLICY
@@ -120,11 +120,11 @@ def render(
     )
 
 
-def _cache_control(order: Order, edition: FeedVersion, settings: Settings) -> str:
+def _cache_control(order: Order, version: FeedVersion, settings: Settings) -> str:
     seconds = settings.content_ttl
     if order.kind != "address":
         seconds = min(seconds, settings.watch_min_interval)
-    if edition.stale:
+    if version.stale:
         seconds = min(seconds, _STALE_MAX_AGE)
     guarded = settings.api_tokens or settings.feed_signing_key or order.kind != "address"
     return f"{'private, ' if guarded else ''}max-age={seconds:.0f}"

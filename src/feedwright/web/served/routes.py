@@ -103,16 +103,16 @@ async def _serve(
         _allow_refresh(context, request)
     as_page = query.format in _FOR_READERS and is_browser(given) and not is_on("raw", switches.get("raw"))
     order = Order(kind, request.path_params.get("slug", ""), query, self_link, as_page)
-    rendition = await context.feed_cache.get(order, refresh=refresh)
+    rendered = await context.feed_cache.get(order, refresh=refresh)
 
-    headers = rendition.headers
+    headers = rendered.headers
     if is_on("diagnostics", switches.get("diagnostics")):
-        headers = headers | _diagnostics(rendition)
-    if has_current_copy(given, rendition.etag, rendition.modified):
+        headers = headers | _diagnostics(rendered)
+    if has_current_copy(given, rendered.etag, rendered.modified):
         return Response(status_code=304, headers=headers)
     if accepts_gzip(given):
-        return Response(rendition.gzipped, 200, headers | {"Content-Encoding": "gzip"}, rendition.media_type)
-    return Response(rendition.body, 200, headers, rendition.media_type)
+        return Response(rendered.gzipped, 200, headers | {"Content-Encoding": "gzip"}, rendered.media_type)
+    return Response(rendered.body, 200, headers, rendered.media_type)
 
 
 def _allow_refresh(context: Context, request: Request) -> None:
@@ -127,14 +127,12 @@ def _allow_refresh(context: Context, request: Request) -> None:
         raise UnauthorizedError("refresh needs a token, or a request from the server's own machine.")
 
 
-def _diagnostics(rendition: RenderedFeed) -> dict[str, str]:
-    provenance = rendition.provenance
+def _diagnostics(rendered: RenderedFeed) -> dict[str, str]:
+    provenance = rendered.provenance
     values = {"Warnings": _NOT_FOR_A_HEADER.sub("?", "; ".join(provenance["warnings"]))[:1000].strip()}
     if provenance["strategy"] != "stored":
         values["Confidence"] = f"{provenance['confidence']:.2f}"
-    return {
-        f"X-{maker}-{name}": text for maker in ("Feedwright", "Newsworker") for name, text in values.items()
-    }
+    return {f"X-Feedwright-{name}": text for name, text in values.items()}
 
 
 routes = [

@@ -10,19 +10,19 @@ from hashlib import md5
 from typing import Any
 
 from feedwright.model.errors import FeedwrightError, InputError
-from feedwright.model.feed import Feed, Item, Provenance
+from feedwright.model.feed import Feed, Item, empty_feed
 from feedwright.model.secrets import redact
 from feedwright.model.source import PollState, Source
+from feedwright.pipeline.history import dated, newest_wanted
 from feedwright.pipeline.merge import merge_feeds
 from feedwright.query.filters import ItemFilter
+from feedwright.settings import Settings
 from feedwright.store import Connection, Store, sources, timeline
-from feedwright.store.timeline import Mark, StoredItem
+from feedwright.store.timeline import Mark
 from feedwright.watch.sources import UnknownSourceError
 from feedwright.web.served.query import FeedQuery
-from feedwright.web.served.refresh import BusyError, Freshened, Freshener, Wanted, is_due
+from feedwright.web.served.refresh import BusyError, Refreshed, Refresher, ServedAddress, is_due
 
-_SEARCHED_ITEMS = 2000
-"""How far back filters look."""
 _UNKNOWN_FEED = "There is no feed at this address."
 
 
@@ -55,64 +55,62 @@ class FeedVersion:
         return all(marks.get(source_id) == mark for source_id, mark in self.marks.items())
 
 
-async def address_edition(freshener: Freshener, query: FeedQuery, *, refresh: bool) -> FeedVersion:
+async def address_version(refresher: Refresher, query: FeedQuery, *, refresh: bool) -> FeedVersion:
     if not query.urls:
         raise InputError("The parameter url is missing.", "Ask for /feed?url=https://example.org/news")
-    wanted = (Wanted(url, query.full_text, query.example) for url in query.addresses())
-    parts = await asyncio.gather(*(freshener.address(one, refresh=refresh) for one in wanted))
-    return replace(_edition(parts), polled_on_demand=tuple(part.source.state for part in parts))
+    wanted = (
+        ServedAddress(url, query.full_text, query.example, query.chosen_list) for url in query.addresses()
+    )
+    parts = await asyncio.gather(*(refresher.address(one, refresh=refresh) for one in wanted))
+    return replace(_version(parts), polled_on_demand=tuple(part.source.state for part in parts))
 
 
-async def source_edition(store: Store, freshener: Freshener, slug: str, *, refresh: bool) -> FeedVersion:
+async def source_version(store: Store, refresher: Refresher, slug: str, *, refresh: bool) -> FeedVersion:
     source = await store.read(sources.find_by_slug, slug)
     if source is None or not source.saved:
         raise UnknownSourceError(_UNKNOWN_FEED, "The source may have been removed.")
     if source.paused:
-        return _edition([Freshened(source)], may_be_unread=True)
-    return _edition([await freshener.saved(source, refresh=refresh)])
+        return _version([Refreshed(source)], may_be_unread=True)
+    return _version([await refresher.saved(source, refresh=refresh)])
 
 
-def tag_edition(connection: Connection, slug: str) -> FeedVersion:
+def tag_version(connection: Connection, slug: str) -> FeedVersion:
     tag = sources.tag_by_slug(connection, slug)
     if tag is None:
         raise UnknownSourceError(_UNKNOWN_FEED)
     stamp = timeline.tag_stamp(connection, tag)
     warnings = [f"{stamp.failing} of {stamp.sources} sources are failing."] if stamp.failing else []
-    head = _head(tag, "", f"The sources tagged {tag}", None, _provenance("", warnings))
+    head = _head(tag, "", f"The sources tagged {tag}")
+    head["provenance"]["warnings"] = warnings
     return FeedVersion(head=head, tag=tag, joined=True, stamp=stamp, stale=0 < stamp.failing == stamp.sources)
 
 
-def read_feed(connection: Connection, edition: FeedVersion, wanted: ItemFilter) -> Feed:
-    ids = edition.source_ids if edition.tag is None else timeline.tagged_source_ids(connection, edition.tag)
-    stored = newest_wanted(connection, ids, wanted)
-    slugs = timeline.slugs_of(connection, {one.source_id for one in stored}) if edition.joined else {}
+def read_feed(
+    connection: Connection,
+    version: FeedVersion,
+    wanted: ItemFilter,
+    settings: Settings,
+    *,
+    for_reader: bool = True,
+) -> Feed:
+    """A reader needs a date for every item. The preview shows where there is none."""
+    ids = version.source_ids if version.tag is None else timeline.tagged_source_ids(connection, version.tag)
+    stored = newest_wanted(connection, ids, wanted, settings)
+    slugs = timeline.slugs_of(connection, {one.source_id for one in stored}) if version.joined else {}
     by_id: dict[str, Item] = {}
     for one in stored:
-        item = _dated(one)
-        if edition.joined and ":" not in item.get("native_id", ":"):
+        item = dated(one) if for_reader else one.item
+        if version.joined and ":" not in item.get("native_id", ":"):
             # Two feeds may each number their entries from 1.
             handle = f"{slugs.get(one.source_id)} {item['unique_id']}"
             item["unique_id"] = md5(handle.encode(), usedforsecurity=False).hexdigest()
         by_id.setdefault(item["unique_id"], item)
-    feed = edition.head.copy()
+    feed = version.head.copy()
     feed["items"] = list(by_id.values())
     return feed
 
 
-def newest_wanted(connection: Connection, source_ids: Sequence[int], wanted: ItemFilter) -> list[StoredItem]:
-    limit = wanted.limit or _SEARCHED_ITEMS
-    depth = max(limit, _SEARCHED_ITEMS) if wanted.include or wanted.exclude else limit
-    stored = timeline.newest_items(connection, source_ids, depth, wanted.since)
-    return [one for one in stored if wanted.accepts(_dated(one))][:limit]
-
-
-def _dated(stored: StoredItem) -> Item:
-    item = stored.item.copy()
-    item["pubdate"] = item["pubdate"] or stored.first_seen.replace(microsecond=0)
-    return item
-
-
-def _edition(parts: Sequence[Freshened], *, may_be_unread: bool = False) -> FeedVersion:
+def _version(parts: Sequence[Refreshed], *, may_be_unread: bool = False) -> FeedVersion:
     """One source that has ever been read is enough for a feed."""
     states = [part.source.state for part in parts]
     if not may_be_unread and not any(state.last_success_at for state in states):
@@ -126,21 +124,24 @@ def _edition(parts: Sequence[Freshened], *, may_be_unread: bool = False) -> Feed
         head=head,
         source_ids=tuple(part.source.id for part in parts),
         joined=len(parts) > 1,
-        stamp=[(state.revision, state.last_success_at) for state in states],
+        stamp=[
+            (part.source.state.revision, part.source.state.last_success_at, part.source.options)
+            for part in parts
+        ],
         changed_at=max((state.changed_at for state in states if state.changed_at), default=None),
         stale=any(map(_staleness, parts)),
         marks={part.source.id: timeline.mark_of(part.source) for part in settled},
     )
 
 
-def _failure(part: Freshened) -> FeedwrightError:
+def _failure(part: Refreshed) -> FeedwrightError:
     state = part.source.state
     if part.late or not state.error:
         return BusyError(f"{redact(part.source.url)} is still being read.", "Try again in a moment.")
     return SourceFailedError(state.error, state.error_hint or "")
 
 
-def _staleness(part: Freshened) -> str | None:
+def _staleness(part: Refreshed) -> str | None:
     state = part.source.state
     if not (part.late or state.failures):
         return None
@@ -148,33 +149,23 @@ def _staleness(part: Freshened) -> str | None:
     return f"Stale, {last}. {state.error if state.failures else 'The page is slow to answer.'}"
 
 
-def _source_head(part: Freshened) -> Feed:
+def _source_head(part: Refreshed) -> Feed:
     source: Source = part.source
     known: dict[str, Any] = dict(source.state.feed or {})
     url = redact(source.url)
-    provenance: Provenance = known.get("provenance", _provenance(url, [])).copy()
+    title, link = redact(source.title or url), redact(known.get("link") or url)
+    head = _head(title, link, redact(known.get("description") or ""))
+    head["language"] = known.get("language")
+    head["provenance"] = provenance = known.get("provenance", head["provenance"]).copy()
     provenance["effective_url"] = url
     if staleness := _staleness(part):
         provenance["warnings"] = [staleness, *provenance["warnings"]]
-    link = redact(known.get("link") or url)
-    title, description = redact(source.title or url), redact(known.get("description") or "")
-    head = _head(title, link, description, known.get("language"), provenance)
     if "native_format" in known:
         head["native_format"] = known["native_format"]
     return head
 
 
-def _provenance(url: str, warnings: list[str]) -> Provenance:
-    return Provenance(source="store", strategy="stored", confidence=0, warnings=warnings, effective_url=url)
-
-
-def _head(title: str, link: str, description: str, language: str | None, provenance: Provenance) -> Feed:
-    return Feed(
-        title=title,
-        language=language,
-        link=link,
-        description=description,
-        items=[],
-        provenance=provenance,
-        next_url=None,
-    )
+def _head(title: str, link: str, description: str) -> Feed:
+    head = empty_feed(title, link, source="store", strategy="stored")
+    head["description"] = description
+    return head

@@ -11,15 +11,16 @@ from feedwright.article.boilerplate import STORIES_TO_REMEMBER
 from feedwright.article.extraction import ArticleReading
 from feedwright.article.words import count_words
 from feedwright.model.article import Record
+from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Item
 from feedwright.model.fetch_errors import HostBusyError
 from feedwright.model.secrets import redact
 from feedwright.model.source import Source
-from feedwright.pipeline.full_text import FullText, Outcome, StoryRequest, is_teaser, own_text, with_article
+from feedwright.pipeline.definition import FeedRequest
+from feedwright.pipeline.full_text import FullText, Outcome, is_teaser, own_text, with_article
 from feedwright.settings import Settings
 from feedwright.store import Store
 from feedwright.store.archive import records
-from feedwright.watch.reading import source_request
 
 OnKept = Callable[[Record, Record | None], None]
 """Hears of each record, uncut, as it is saved, with the record of this same call that it corrects, if any."""
@@ -34,16 +35,18 @@ class Archivist:
 
     async def keep(
         self, source: Source, items: Sequence[Item], listed: Sequence[Item], on_kept: OnKept | None = None
-    ) -> None:
-        """Each record is saved as soon as its page is read, so an interruption loses none."""
-        feed = source_request(source, self.settings)
-        request = StoryRequest(source.url, feed.settings, feed.fetch_options(), listed=listed)
+    ) -> dict[str, FeedwrightError]:
+        """Saves each record as soon as its page is read, so an interruption loses none. Gives the failures."""
+        failures: dict[str, FeedwrightError] = {}
         for start in range(0, len(items), STORIES_TO_REMEMBER):
-            await self._keep_batch(source, items[start : start + STORIES_TO_REMEMBER], request, on_kept)
+            failures |= await self._keep_batch(
+                source, items[start : start + STORIES_TO_REMEMBER], listed, on_kept
+            )
+        return failures
 
     async def _keep_batch(
-        self, source: Source, items: Sequence[Item], request: StoryRequest, on_kept: OnKept | None
-    ) -> None:
+        self, source: Source, items: Sequence[Item], listed: Sequence[Item], on_kept: OnKept | None
+    ) -> dict[str, FeedwrightError]:
         saved: dict[str, Record] = {}
 
         async def save(item: Item, outcome: Outcome) -> None:
@@ -65,10 +68,13 @@ class Archivist:
 
         links = [item["link"] for item in items]
         known = await self.store.read(records.site_stories, links, STORIES_TO_REMEMBER)
-        for item, outcome in zip(
-            items, await self.full_text.read_each(items, request, known, save), strict=True
-        ):
+        definition = FeedRequest.of_source(source, self.settings)
+        outcomes = await self.full_text.read_each(items, definition, listed, known, save)
+        for item, outcome in zip(items, outcomes, strict=True):
             await save(item, outcome)
+        return {
+            link: one for link, one in zip(links, outcomes, strict=True) if isinstance(one, FeedwrightError)
+        }
 
     def _record(self, source: Source, item: Item, outcome: Outcome) -> Record:
         now, article = self.clock(), outcome.article if isinstance(outcome, ArticleReading) else None

@@ -1,0 +1,86 @@
+"""Full text for a source's stored items. It follows their headlines, and a page that fails is tried again."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from feedwright.article.boilerplate import STORIES_TO_REMEMBER
+from feedwright.model.article import Record
+from feedwright.model.errors import FeedwrightError
+from feedwright.model.fetch_errors import BlockedAddressError, FetchError, RobotsError, TooLargeError
+from feedwright.model.source import Source
+from feedwright.model.story import TextState
+from feedwright.pipeline.full_text import completed
+from feedwright.store import Connection, sources, stories
+from feedwright.store.archive import records
+from feedwright.store.stories import News
+from feedwright.watch.archivist import Archivist
+
+_RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (0, 15, 60, 6 * 60, 24 * 60))
+"""From each failure to the next try, which is made at a poll."""
+_FINAL = (BlockedAddressError, RobotsError, TooLargeError)
+_LONGEST_ROUND = 600
+"""Seconds. What is left then waits for the next poll, so that a long backlog keeps no headline waiting."""
+
+Due = Callable[[Connection], list[News]]
+
+
+async def add_texts(archivist: Archivist, source: Source, due: Due, tried: set[int]) -> None:
+    """Give their text to the items that `due` names, from the archive or else from their pages.
+
+    `tried` collects their ids, so that one poll tries each once.
+    """
+    store = archivist.store
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LONGEST_ROUND):
+            # Asked anew each time, because another poll may have stored more meanwhile.
+            while batch := [one for one in await store.read(due) if one.id not in tried][
+                :STORIES_TO_REMEMBER
+            ]:
+                tried.update(one.id for one in batch)
+                await _add_batch(archivist, source, batch)
+
+
+async def _add_batch(archivist: Archivist, source: Source, batch: Sequence[News]) -> None:
+    store = archivist.store
+    links = {one.item["link"]: one.item for one in batch if len(one.item["link"]) <= records.LONGEST_LINK}
+    read = {one.link: one for one in await store.read(records.by_links, list(links)) if one.crawled_at}
+    for link, record in list(read.items()):
+        if archivist.may_be_cut(record):
+            del read[link]
+    missing = [item for link, item in links.items() if link not in read]
+    failures: dict[str, FeedwrightError] = {}
+    if missing:
+        listed = [one.item for one in await store.read(stories.on_page, source.id)]
+        failures = await archivist.keep(source, missing, listed, lambda one, _: read.update({one.link: one}))
+    passing = {
+        link for link, e in failures.items() if isinstance(e, FetchError) and not isinstance(e, _FINAL)
+    }
+    await store.write(_attach, source.id, [one.id for one in batch], read, passing, archivist.clock())
+
+
+def _attach(
+    connection: Connection,
+    source_id: int,
+    item_ids: Sequence[int],
+    read: dict[str, Record],
+    to_retry: Collection[str],
+    now: datetime,
+) -> None:
+    source = sources.get_source(connection, source_id, lock=True)
+    if source is None:
+        return
+    for one in stories.by_ids(connection, item_ids):
+        item, record = one.item, read.get(one.item["link"])
+        if record and record.crawled_at:
+            item = completed(item, record.content_html, record.published_at, record.image, record.author)
+        tries = one.text.tries
+        again = item["link"] in to_retry and tries < len(_RETRY_WAITS)
+        text = TextState(one.first_seen, tries + 1, now + _RETRY_WAITS[tries] if again else None)
+        stories.save_text(connection, one.id, item, text)
+    state = source.state
+    sources.save_state(connection, source, replace(state, revision=state.revision + 1, changed_at=now))
