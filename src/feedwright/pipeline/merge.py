@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
@@ -80,8 +79,6 @@ def _with_own_id(item: Item, feed: Feed) -> Item:
     handle = f"{feed['provenance']['effective_url']} {item['unique_id']}"
     renamed["unique_id"] = md5(handle.encode(), usedforsecurity=False).hexdigest()
     return renamed
-
-
 
 
 async def follow_pages(

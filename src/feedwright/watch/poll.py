@@ -76,6 +76,7 @@ class Poller:
         outlets: Outlets | None = None,
         plan: PollPlan | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        executor: object = None,
     ) -> None:
         """Without `outlets`, stories are only stored. Channels get them at their own watcher's next poll."""
         self._store, self._builder, self._settings = store, builder, settings

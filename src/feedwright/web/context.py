@@ -15,6 +15,7 @@ from fastapi import Depends, Request
 
 from feedwright.deliver.outlets import Outlets
 from feedwright.fetch.fetcher import Fetcher
+from feedwright.fetch.limiter import HostLimiter
 from feedwright.model.errors import MissingExtraError
 from feedwright.pipeline.builder import FeedBuilder
 from feedwright.run.local import LocalRunner
@@ -57,6 +58,10 @@ class Context:
     crawls: Crawls
     scans: asyncio.Semaphore
     metrics: Metrics | None
+
+    @property
+    def freshener(self) -> HostLimiter:
+        return self.refresher.limiter
 
     def links(self, request: Request) -> Links:
         host = request.headers.get("host")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -84,7 +83,9 @@ async def _stories_page(request: Request, context: Context, query: FeedQuery) ->
             return render(request, "preview.html", **_form(query), problem=problem, feed=None, is_page=True)
         version = await address_version(context.refresher, query, refresh=True)
     feed, unfiltered = [
-        await context.store.read(read_feed, version, one.item_filter(settings, now), settings, for_reader=False)
+        await context.store.read(
+            read_feed, version, one.item_filter(settings, now), settings, for_reader=False
+        )
         for one in (query, FeedQuery())
     ]
     known = await context.store.read(sources.find_by_address, query.addresses()[0])

@@ -12,11 +12,12 @@ from feedwright.formats.text import one_line
 from feedwright.model.errors import InputError
 from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.source import SourceEntry
+from feedwright.model.userfiles import decode_text
 from feedwright.store import Connection, overview, sources
 from feedwright.store.overview import SourceFilter
 from feedwright.watch.lists import without_repeats
 from feedwright.watch.lists.export import SOURCE_LIST_WRITERS
-from feedwright.watch.lists.opml import decode_text, parse_opml
+from feedwright.watch.lists.opml import parse_opml
 from feedwright.watch.sources import entries_of
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import with_activity

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from feedwright.fetch.limiter import HostLimiter
-
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable
 from datetime import UTC, datetime, timedelta
 from time import monotonic
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlsplit
-from weakref import WeakValueDictionary
 
 from feedwright.extraction.spec import Hint
+from feedwright.fetch.limiter import HostLimiter
 from feedwright.fetch.policy import AddressPolicy
 from feedwright.model.addresses import host_of
 from feedwright.model.errors import FeedwrightError, InputError
