@@ -216,8 +216,8 @@ def insert_sidebar(document, cards, chance):
         copy = re.sub(r'href="[^"]*"', f'href="/popular/another-story-{number}"', card.html)
         copies.append(re.sub(r">[^<>]{25,}<", lambda _: f">{' '.join(chance.choices(words, k=7))}<", copy))
     holder = {"tr": "table", "li": "ul"}.get(cards[0].tag, "div")
-    box = f'<{holder} class="{anchor.attr("class") or ""}">{"".join(copies)}</{holder}>'
-    anchor.insert_adjacent_html("beforebegin", f'<aside class="sidebar"><h2>Most read</h2>{box}</aside>')
+    block = f'<{holder} class="{anchor.attr("class") or ""}">{"".join(copies)}</{holder}>'
+    anchor.insert_adjacent_html("beforebegin", f'<aside class="sidebar"><h2>Most read</h2>{block}</aside>')
 
 
 def insert_category_link(document, cards, chance):
@@ -236,8 +236,8 @@ MUTATIONS = [rename_classes, wrap_cards, change_heading_level, insert_sidebar, i
 def mutated(listing, mutation, chance):
     """The changed page, or None where the change does not apply to it."""
     analysis = listing.analysis()
-    cards = list(dict.fromkeys(story.card.box.element for stories in analysis.lists for story in stories))
-    document = analysis.survey.page.document
+    cards = list(dict.fromkeys(story.card.node.element for stories in analysis.lists for story in stories))
+    document = analysis.page_index.page.document
     before = document.html
     if cards:
         mutation(document, cards, chance)
@@ -305,8 +305,8 @@ def choosing(note, step):
         for cluster in listing.read(explain=True).report.clusters:
             if cluster.chosen or cluster.links < 2:
                 continue
-            leads = choice.ranked[cluster.number - 1].leads
-            wanted = {clean_link(lead.link) for lead in leads if lead.link}
+            links = choice.ranked[cluster.number - 1].links
+            wanted = {clean_link(link.url) for link in links if link.url}
             spec = listing.read(hint=Hint(group=cluster.number - 1)).spec
             got = set(map(clean_link, links_of(listing.read(chosen_list=spec)))) if spec else set()
             exact.append(got == wanted)

@@ -1,6 +1,7 @@
 """CPU time from bytes to feed, as ratios within one run.
 
-Each page is read once, so nothing about it is cached.
+Each page is read by `feedwright.extract`, and twice by a `FeedService` with a cache: the first reading
+learns the page, and the next is checked against what was learned.
 """
 
 from __future__ import annotations
@@ -13,8 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -33,25 +37,32 @@ def cpu_ms(action: Callable[..., object], *args: object, **options: object) -> f
     return (time.process_time() - start) * 1000
 
 
-def pages(split: str) -> dict[str, float]:
-    parses, extracts = [], []
-    feedwright.extract(SAMPLE.read_bytes(), "https://harbour.example/news/")
-    for path in sorted((LISTINGS / "labels").glob("*.json")):
-        labels = json.loads(path.read_bytes())
-        if labels["split"] == split:
+def pages(split: str, cache: str) -> dict[str, float]:
+    times = defaultdict(list)
+    with feedwright.FeedService(feedwright.Settings(cache_dir=cache)) as service:
+        for _ in range(2):
+            service.get_feed("https://harbour.example/news/", data=SAMPLE.read_bytes())
+        for path in sorted((LISTINGS / "labels").glob("*.json")):
+            labels = json.loads(path.read_bytes())
+            if labels["split"] != split:
+                continue
             content = gzip.decompress((LISTINGS / "pages" / f"{path.stem}.html.gz").read_bytes())
-            options = {
-                "content_type": labels["content_type"],
-                "now": datetime.fromisoformat(labels["captured"]),
-            }
-            parses.append(cpu_ms(turbohtml.parse, content))
-            extracts.append(cpu_ms(feedwright.extract, content, labels["url"], **options))
-    return {
-        "median parse, ms": median(parses),
-        "median page, ms": median(extracts),
-        "median page / parse": median(extracts) / median(parses),
-        "all pages / parse": sum(extracts) / sum(parses),
-    }
+            url, now = labels["url"], datetime.fromisoformat(labels["captured"])
+            times["parse"].append(cpu_ms(turbohtml.parse, content))
+            for name, read in (
+                (
+                    "extract",
+                    partial(feedwright.extract, content, url, content_type=labels["content_type"], now=now),
+                ),
+                ("service, first", partial(service.get_feed, url, data=content)),
+                ("service, next", partial(service.get_feed, url, data=content)),
+            ):
+                with suppress(feedwright.FeedwrightError):
+                    times[name].append(cpu_ms(read))
+    parses = times.pop("parse")
+    figures = {"median parse, ms": median(parses), "median extract, ms": median(times["extract"])}
+    figures |= {f"median {name} / parse": median(own) / median(parses) for name, own in times.items()}
+    return figures | {f"all {name} / parse": sum(own) / sum(parses) for name, own in times.items()}
 
 
 def growth() -> dict[str, float]:
@@ -94,9 +105,10 @@ def main() -> None:
     parser.add_argument("--split", choices=["tune", "check"], default="check")
     args = parser.parse_args()
     # A child reports its parent's peak memory if that is higher, so this comes first.
-    figures = cold_start() | pages(args.split) | growth()
+    with tempfile.TemporaryDirectory() as cache:
+        figures = cold_start() | pages(args.split, cache) | growth()
     for name, value in figures.items():
-        print(f"{name:26}{value:8.2f}")
+        print(f"{name:32}{value:8.2f}")
 
 
 if __name__ == "__main__":

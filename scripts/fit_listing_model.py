@@ -167,7 +167,7 @@ def join_rows(example: Example) -> Iterator[Row]:
         if group is main:
             continue
         links = example.links(group)
-        features = group.features | measure_relation(group, main, example.survey)
+        features = group.features | measure_relation(group, main, example.page_index)
         at_stake = len(
             links & example.wanted if group in cover else links - example.wanted - example.optional
         )
@@ -194,12 +194,12 @@ def cross_validate(examples: list[Example], seed: int, details: bool) -> dict[st
 
     rows["joins"] = [row for example in examples for row in join_rows(example)]
     model_for = held_out("joins", rows["joins"], folds)
-    choices = [join(r[0], r, e.survey, model_for(e)) for e, r in zip(examples, ranked, strict=True)]
+    choices = [join(r[0], r, e.page_index, model_for(e)) for e, r in zip(examples, ranked, strict=True)]
 
     rows["listing"] = [
         Row(
             e.site,
-            measure_page(c, e.survey),
+            measure_page(c, e.page_index),
             bool(e.wanted),
             VARIANT_WEIGHTS[e.variant] * (1 if e.wanted else 2),
         )
@@ -236,9 +236,9 @@ def report(examples: list[Example], choices: list[Choice], verdicts: list[float]
                 if (group in cover) != (group in choice.members) and not example.links(
                     group
                 ) <= example.optional:
-                    lead, kind = group.leads[0], "missed" if group in cover else "extra"
-                    print(f"  {kind} {len(group.leads)} {group.score:.2f} {group.belongs:.2f}", end=" ")
-                    print(lead.text[:40], (lead.link or "")[-50:])
+                    link, kind = group.links[0], "missed" if group in cover else "extra"
+                    print(f"  {kind} {len(group.links)} {group.score:.2f} {group.belongs:.2f}", end=" ")
+                    print(link.text[:40], (link.url or "")[-50:])
     print("F1 (share at 0.9 or more):", end=" ")
     for variant, values in scores.items():
         print(

@@ -13,7 +13,7 @@ from pathlib import Path
 from feedwright.extraction.addresses import read_address
 from feedwright.extraction.listing.features import measure
 from feedwright.extraction.listing.groups import Group, find_groups
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 from feedwright.model.options import ReadOptions
 from feedwright.page import Page
 
@@ -30,7 +30,7 @@ class Example:
     now: datetime
     wanted: set[str]
     optional: set[str]
-    survey: Survey
+    page_index: PageIndex
     groups: list[Group]
     variant: str = "original"
 
@@ -39,7 +39,7 @@ class Example:
         return read_address(self.url).site
 
     def links(self, group: Group) -> set[str]:
-        return {link_key(lead.link or self.url, False) for lead in group.leads}
+        return {link_key(link.url or self.url, False) for link in group.links}
 
     def cover(self) -> list[Group]:
         """The groups that a perfect choice would take, largest first."""
@@ -67,7 +67,7 @@ def listings() -> Iterator[Example]:
         wanted = {link_key(item["link"], False) for item in labels["items"]}
         optional = {link_key(link, False) for link in labels["optional"]} - wanted
         page = Page(content, labels["url"], labels["content_type"])
-        example = Example(path.stem, page.url, now, wanted, optional, *survey_page(page, now))
+        example = Example(path.stem, page.url, now, wanted, optional, *index_page(page, now))
         # Entries that are anchors on the page itself are no links, and are read by other means.
         if not wanted or example.cover():
             yield example
@@ -82,11 +82,11 @@ def articles() -> Iterator[Example]:
             # Many sites declare nothing about their stories.
             page.document.remove('meta, script[type*="ld+json"]')
             page = Page(page.document.html, page.resolve(f"/art/{number}.html"))
-        yield Example(path.stem, page.url, now, set(), set(), *survey_page(page, now), variant="article")
+        yield Example(path.stem, page.url, now, set(), set(), *index_page(page, now), variant="article")
 
 
-def survey_page(page: Page, now: datetime) -> tuple[Survey, list[Group]]:
-    survey = Survey(page, ReadOptions(now=now))
-    groups = find_groups(survey)
-    measure(groups, survey)
-    return survey, groups
+def index_page(page: Page, now: datetime) -> tuple[PageIndex, list[Group]]:
+    page_index = PageIndex(page, ReadOptions(now=now))
+    groups = find_groups(page_index)
+    measure(groups, page_index)
+    return page_index, groups

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from listing_corpus import Example, link_key, survey_page
+from listing_corpus import Example, index_page, link_key
 
-from feedwright.extraction.listing.links import Lead
+from feedwright.extraction.listing.links import Link
 from feedwright.page import Element, Page, Text
 
 _PAGERS = '[class*="pagina"], [class*="pager"], [class*="pagenav"]'
@@ -18,14 +18,14 @@ _LANDMARK = re.compile(r"<(/?)(?:nav|aside|main|article|section|header|footer)\b
 
 
 def variants(example: Example) -> Iterator[Example]:
-    yield _altered(example, "anonymous", _anonymous(example.survey.page))
+    yield _altered(example, "anonymous", _anonymous(example.page_index.page))
     if not example.wanted:
         return
-    if not example.survey.address.depth and len(example.optional) > len(example.wanted):
+    if not example.page_index.address.depth and len(example.optional) > len(example.wanted):
         return  # a front page stays a front page without its main stories
     if example.cover()[0].features["dated"] > 0.5:
         yield _undated(example)
-    if len(example.cover()[0].leads) >= 8:
+    if len(example.cover()[0].links) >= 8:
         yield _uneven(example)
     if len(example.cover()) == 1:
         kept = 1 + len(example.name) % 3
@@ -35,13 +35,13 @@ def variants(example: Example) -> Iterator[Example]:
         if example.cover()[0].features["headlines"] > 0.7:
             yield _unnamed(example)
     yield _without_stories(example, "empty", 0)
-    if example.survey.address.depth:
+    if example.page_index.address.depth:
         yield _text_page(example)
 
 
 def _altered(example: Example, variant: str, source: str, **changes: set[str]) -> Example:
-    survey, groups = survey_page(Page(source, example.url), example.now)
-    return replace(example, variant=variant, survey=survey, groups=groups, **changes)
+    page_index, groups = index_page(Page(source, example.url), example.now)
+    return replace(example, variant=variant, page_index=page_index, groups=groups, **changes)
 
 
 def _anonymous(original: Page) -> str:
@@ -61,17 +61,20 @@ def _scrambled(name: str) -> str:
 
 
 def _copy(example: Example) -> Example:
-    return _altered(example, example.variant, example.survey.page.source)
+    return _altered(example, example.variant, example.page_index.page.source)
 
 
 def _undated(example: Example) -> Example:
     copy = _copy(example)
     for group in copy.cover():
-        for stamp in copy.survey.stamps.between(group.start - 2, group.end + 2):
-            if stamp.stands_alone and stamp.box.text_end - stamp.box.text_start <= stamp.end - stamp.start:
-                stamp.box.element.attrs.pop("datetime", None)
-                stamp.box.element.set_text("")
-    return _altered(example, "undated", copy.survey.page.document.html)
+        for date_span in copy.page_index.date_spans.between(group.start - 2, group.end + 2):
+            if (
+                date_span.stands_alone
+                and date_span.node.text_end - date_span.node.text_start <= date_span.end - date_span.start
+            ):
+                date_span.node.element.attrs.pop("datetime", None)
+                date_span.node.element.set_text("")
+    return _altered(example, "undated", copy.page_index.page.document.html)
 
 
 def _uneven(example: Example) -> Example:
@@ -79,53 +82,53 @@ def _uneven(example: Example) -> Example:
     copy = _copy(example)
     main, chance = copy.cover()[0], random.Random(example.name)
     container = (main.cards[0].parent or main.cards[0]).element
-    stories = list(zip(main.leads, main.cards, strict=True))
+    stories = list(zip(main.links, main.cards, strict=True))
     if container.tag in ("html", "body", "tbody") or container.parent is None:
         return replace(copy, variant="uneven")
     top = Element("div", {"class": chance.choice(["featured", "a1", "top-stories", "opener"])})
     container.insert_before(top)
     rebuilt = chance.random() < 0.5 and main.features["headlines"] > 0.7
-    for lead, card in stories[: chance.choice([1, 1, 2, 3, 4])]:
+    for link, card in stories[: chance.choice([1, 1, 2, 3, 4])]:
         top.append(card.element.extract())
         if rebuilt:
-            _rebuild(lead, card.element, chance)
+            _rebuild(link, card.element, chance)
         for element in card.element.iter_elements(include_self=True):
             if chance.random() < 0.8 and element.attr("class"):
                 element.attrs["class"] = _scrambled(element.attr("class") or "")
-    if chance.random() < 0.5 and all(lead.weight > 20 for lead in main.leads):
+    if chance.random() < 0.5 and all(link.weight > 20 for link in main.links):
         rest = Element("ul")
         container.insert_after(rest)
-        for lead, card in stories[-len(stories) // 3 :]:
+        for link, card in stories[-len(stories) // 3 :]:
             card.element.extract()
-            rest.append(Element("li", children=[Element("a", {"href": lead.href}, [Text(lead.text[:120])])]))
-    return _altered(example, "uneven", copy.survey.page.document.html)
+            rest.append(Element("li", children=[Element("a", {"href": link.href}, [Text(link.text[:120])])]))
+    return _altered(example, "uneven", copy.page_index.page.document.html)
 
 
-def _rebuild(lead: Lead, card: Element, chance: random.Random) -> None:
+def _rebuild(link: Link, card: Element, chance: random.Random) -> None:
     """Sets the story's link in markup of another kind, above the rest of its card."""
-    for anchor in lead.anchors:
+    for anchor in link.anchors:
         if anchor.element != card:
             anchor.element.extract()
     card.attrs.pop("href", None)
     card.tag = chance.choice(["article", "div", "section"])
-    link = Element("a", {"href": lead.href}, [Text(lead.text[:120])])
-    card.insert(0, Element(chance.choice(["h1", "h2", "h2", "h3", "div"]), children=[link]))
+    url = Element("a", {"href": link.href}, [Text(link.text[:120])])
+    card.insert(0, Element(chance.choice(["h1", "h2", "h2", "h3", "div"]), children=[url]))
 
 
 def _without_stories(example: Example, variant: str, kept: int) -> Example:
     copy = _copy(example)
     main = copy.cover()[0]
-    keep = main.leads[:kept]
+    keep = main.links[:kept]
     unwanted = copy.wanted if kept else copy.wanted | copy.optional
     for group in copy.groups:
-        for lead, card in zip(group.leads, group.cards, strict=True):
-            goes = (group is main or not kept) and lead not in keep and link_key(lead.link, False) in unwanted
+        for link, card in zip(group.links, group.cards, strict=True):
+            goes = (group is main or not kept) and link not in keep and link_key(link.url, False) in unwanted
             if goes and card.tag not in ("html", "body"):
                 card.element.extract()
-    copy.survey.page.document.remove(_PAGERS)
-    wanted = {link_key(lead.link, False) for lead in keep} & copy.wanted
+    copy.page_index.page.document.remove(_PAGERS)
+    wanted = {link_key(link.url, False) for link in keep} & copy.wanted
     optional = (copy.optional | copy.wanted) - wanted
-    return _altered(example, variant, copy.survey.page.document.html, wanted=wanted, optional=optional)
+    return _altered(example, variant, copy.page_index.page.document.html, wanted=wanted, optional=optional)
 
 
 def _unnamed(example: Example) -> Example:
@@ -134,14 +137,14 @@ def _unnamed(example: Example) -> Example:
     main, chance = copy.cover()[0], random.Random(example.name)
     label, to_files = chance.choice(["Read more", "PDF", "", "»", "View"]), chance.random() < 0.4
     wanted = set()
-    for number, (lead, card) in enumerate(zip(main.leads, main.cards, strict=True)):
-        link = f"https://files.example/uploads/{number * 7919:x}.pdf" if to_files else lead.link
-        for anchor in lead.anchors:
+    for number, (link, card) in enumerate(zip(main.links, main.cards, strict=True)):
+        url = f"https://files.example/uploads/{number * 7919:x}.pdf" if to_files else link.url
+        for anchor in link.anchors:
             anchor.element.tag = "span"
             anchor.element.attrs.pop("href", None)
-        card.element.append(Element("a", {"href": link}, [Text(label)]))
-        wanted.add(link_key(link, False))
-    source = copy.survey.page.document.html
+        card.element.append(Element("a", {"href": url}, [Text(label)]))
+        wanted.add(link_key(url, False))
+    source = copy.page_index.page.document.html
     return _altered(example, "unnamed", source, wanted=wanted, optional=copy.optional | copy.wanted - wanted)
 
 
@@ -151,18 +154,18 @@ def _home_page(example: Example) -> Example:
     if not short.cover():
         return short
     main, chance = short.cover()[0], random.Random(example.name)
-    texts = [lead.text for lead in example.cover()[0].leads if lead.text] or ["What we do"]
+    texts = [link.text for link in example.cover()[0].links if link.text] or ["What we do"]
     tiles = Element("div", {"class": "row"})
     for number in range(chance.randint(4, 9)):
         slug = "-".join(chance.sample(["our", "care", "plan", "support", "areas"], chance.randint(1, 4)))
-        link = Element(
+        url = Element(
             "a",
             {"href": f"/services/{slug}{number}/"},
             [Text(f"{chance.choice(texts)[: chance.randint(10, 34)]} {number}")],
         )
         parts = [
             Element("img"),
-            Element("h3", children=[link]),
+            Element("h3", children=[url]),
             Element("p", children=[Text(" ".join(chance.choices(texts, k=2))[:200])]),
         ]
         tiles.append(Element("div", {"class": "col"}, parts))
@@ -170,16 +173,16 @@ def _home_page(example: Example) -> Example:
     around = around.closest("table") or around
     if around.tag not in ("html", "body"):
         chance.choice([around.insert_before, around.insert_after])(tiles)
-    home = replace(short, url=short.survey.page.resolve("/"))
-    short.survey.page.document.remove("h1")
-    return _altered(home, "home", short.survey.page.document.html)
+    home = replace(short, url=short.page_index.page.resolve("/"))
+    short.page_index.page.document.remove("h1")
+    return _altered(home, "home", short.page_index.page.document.html)
 
 
 def _text_page(example: Example) -> Example:
     """The site's frame and sidebars around a few paragraphs, as on an "about us" page."""
     copy = _copy(example)
     chance = random.Random(example.name)
-    prose = " ".join(lead.text for lead in copy.cover()[0].leads) * 20
+    prose = " ".join(link.text for link in copy.cover()[0].links) * 20
     for group in copy.groups:
         if not group.features["in_margin"] or group in copy.cover():
             if group is copy.cover()[0] and group.cards[0].tag not in ("html", "body"):
@@ -187,14 +190,14 @@ def _text_page(example: Example) -> Example:
                     group.cards[0].element.insert_before(
                         Element("p", children=[Text(prose[: chance.randint(150, 500)])])
                     )
-            for lead, card in zip(group.leads, group.cards, strict=True):
-                if link_key(lead.link, False) in copy.wanted | copy.optional and card.tag not in (
+            for link, card in zip(group.links, group.cards, strict=True):
+                if link_key(link.url, False) in copy.wanted | copy.optional and card.tag not in (
                     "html",
                     "body",
                 ):
                     card.element.extract()
-    copy.survey.page.document.remove(_PAGERS)
-    about = replace(example, url=copy.survey.page.resolve("/about/"))
+    copy.page_index.page.document.remove(_PAGERS)
+    about = replace(example, url=copy.page_index.page.resolve("/about/"))
     return _altered(
-        about, "text", copy.survey.page.document.html, wanted=set(), optional=copy.optional | copy.wanted
+        about, "text", copy.page_index.page.document.html, wanted=set(), optional=copy.optional | copy.wanted
     )

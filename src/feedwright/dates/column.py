@@ -20,6 +20,17 @@ _ORDINARY_STEP, _LONGEST_STEP = 0.2, 0.8
 # A step this many times the list's usual one is a break, as between sections, not a pause.
 _BREAK_FACTOR = 4
 
+# A page's clock can be 14 hours ahead of ours, and some date their evening's news tomorrow.
+FUTURE_ALLOWANCE = timedelta(hours=36)
+# Later than the zero of Unix time, which pages show for a missing date.
+_EARLIEST = datetime(1970, 1, 3, tzinfo=UTC)
+_CLOCK_DRIFT = timedelta(minutes=10)
+_WEEKDAY_YEARS = 7
+
+# What each sign costs a convention, such as "day first". The page's language costs its rivals 1 to 2.
+_IMPOSSIBLE, _IN_THE_FUTURE, _WRONG_WEEKDAY, _OUT_OF_ORDER, _UNLIKELY_PATTERN = 20.0, 3.0, 3.0, 1.6, 2.5
+_RECENT_YEARS = 2
+
 
 class Recurring(NamedTuple):
     """A moment that comes round every year or every day."""
@@ -130,18 +141,6 @@ def _drawn_to_first_dated(chain: list[Entry], moments: list[datetime], cycle: ti
                 break
             cursor = moments[index] = near
     return moments
-
-
-# A page's clock can be 14 hours ahead of ours, and some date their evening's news tomorrow.
-FUTURE_ALLOWANCE = timedelta(hours=36)
-# Later than the zero of Unix time, which pages show for a missing date.
-_EARLIEST = datetime(1970, 1, 3, tzinfo=UTC)
-_CLOCK_DRIFT = timedelta(minutes=10)
-_WEEKDAY_YEARS = 7
-
-# What each sign costs a convention, such as "day first". The page's language costs its rivals 1 to 2.
-_IMPOSSIBLE, _IN_THE_FUTURE, _WRONG_WEEKDAY, _OUT_OF_ORDER, _UNLIKELY_PATTERN = 20.0, 3.0, 3.0, 1.6, 2.5
-_RECENT_YEARS = 2
 
 
 class Column:

@@ -14,6 +14,27 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNIX_SECONDS = range(631_152_000, 4_102_444_800)
 _NUMBER = re.compile(r"(?:/Date\()?(\d{8,19})(?:\.\d+)?(?:[-+]\d{4})?(?:\)/)?", re.ASCII)
 
+_YEAR = r"(?P<year>(?:199|20\d)\d)"
+_ENDS = r"(?![\da-z])"
+# Most telling first. They are compiled when first needed.
+_URL_FORMS = (
+    rf"(?<!\d){_YEAR}(?P<mark>[-/_.])(?P<month>\d\d?|[a-z]{{3,9}})(?P=mark)(?P<day>\d\d?)(?=[/?&]|\.[a-z]|$)",
+    rf"(?<!\d){_YEAR}(?P<mark>[-_.])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)(?!\d)",
+    rf"/{_YEAR}(?:-?(?P<month>\d\d))/(?P<day>\d\d)/",
+    rf"/{_YEAR}[-/](?P<month>\d\d)-?(?P<day>\d\d)(?=/|_\d)",
+    # A stamp may go on as a time or a serial number, but may not lie inside a hash.
+    rf"(?:(?<![\da-z])[a-z]{{0,5}}){_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?P<serial>\d*)(?![a-f]+\d)",
+    rf"(?<![\da-z])(?P<day>\d\d?)(?P<mark>[-/_.])(?P<month>\d\d|[a-z]{{3,9}})(?P=mark){_YEAR}{_ENDS}",
+    r"/(?P<year>1[34]\d\d)/(?P<month>\d\d)/(?P<day>\d\d)/",
+    r"/(?P<year>[0-3]\d)/(?P<month>[01]\d)(?P<day>[0-3]\d)/",
+    r"[/_](?P<recent>(?P<year>[12]\d)(?P<month>[01]\d)(?P<day>[0-3]\d))(?:[-_][a-z\d]{1,3})?\.(?:s?html?|pdf)",
+    rf"/{_YEAR}[-/](?P<month>\d\d?|[a-z]{{3,9}})/",
+    rf"/{_YEAR}(?P<month>[01]\d)/",
+)
+_PATH = re.compile(r"(?:[a-z][a-z\d+.-]*:)?//[^/?#]*")
+_MIGHT_HOLD_DAY = re.compile(r"(?:199|20\d|/1[34]\d)\d|/\d\d/\d{4}/|[/_][12]\d{5}")
+_LONGEST_URL = 2000
+
 
 def timestamp(value: str) -> DateMatch | None:
     """A value that is nothing but a timestamp in one of the strict forms."""
@@ -52,28 +73,6 @@ def _unix(digits: str, length: int) -> DateMatch | None:
                 0, length, has_year=True, has_time=True, moment=_EPOCH + timedelta(seconds=seconds)
             )
     return None
-
-
-_YEAR = r"(?P<year>(?:199|20\d)\d)"
-_ENDS = r"(?![\da-z])"
-# Most telling first. They are compiled when first needed.
-_URL_FORMS = (
-    rf"(?<!\d){_YEAR}(?P<mark>[-/_.])(?P<month>\d\d?|[a-z]{{3,9}})(?P=mark)(?P<day>\d\d?)(?=[/?&]|\.[a-z]|$)",
-    rf"(?<!\d){_YEAR}(?P<mark>[-_.])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)(?!\d)",
-    rf"/{_YEAR}(?:-?(?P<month>\d\d))/(?P<day>\d\d)/",
-    rf"/{_YEAR}[-/](?P<month>\d\d)-?(?P<day>\d\d)(?=/|_\d)",
-    # A stamp may go on as a time or a serial number, but may not lie inside a hash.
-    rf"(?:(?<![\da-z])[a-z]{{0,5}}){_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?P<serial>\d*)(?![a-f]+\d)",
-    rf"(?<![\da-z])(?P<day>\d\d?)(?P<mark>[-/_.])(?P<month>\d\d|[a-z]{{3,9}})(?P=mark){_YEAR}{_ENDS}",
-    r"/(?P<year>1[34]\d\d)/(?P<month>\d\d)/(?P<day>\d\d)/",
-    r"/(?P<year>[0-3]\d)/(?P<month>[01]\d)(?P<day>[0-3]\d)/",
-    r"[/_](?P<recent>(?P<year>[12]\d)(?P<month>[01]\d)(?P<day>[0-3]\d))(?:[-_][a-z\d]{1,3})?\.(?:s?html?|pdf)",
-    rf"/{_YEAR}[-/](?P<month>\d\d?|[a-z]{{3,9}})/",
-    rf"/{_YEAR}(?P<month>[01]\d)/",
-)
-_PATH = re.compile(r"(?:[a-z][a-z\d+.-]*:)?//[^/?#]*")
-_MIGHT_HOLD_DAY = re.compile(r"(?:199|20\d|/1[34]\d)\d|/\d\d/\d{4}/|[/_][12]\d{5}")
-_LONGEST_URL = 2000
 
 
 def day_in_url(url: str, today: date, vocabulary: Vocabulary) -> DateMatch | None:

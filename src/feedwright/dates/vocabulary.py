@@ -24,29 +24,6 @@ _IGNORED = dict.fromkeys(
 )
 _VARIANTS = _IGNORED | str.maketrans("ıłđøيىكةە", "ildoییکهه")
 
-
-def is_unspaced(letter: str) -> bool:
-    return (
-        "\u0e01" <= letter <= "\u0eff"
-        or "\u1000" <= letter <= "\u109f"
-        or "\u1780" <= letter <= "\u17d3"
-        or "\u3041" <= letter <= "\ud7a3"
-    )
-
-
-def fold(word: str) -> str:
-    """A word less case, accents and the letter variants that sites use freely."""
-    if word.isascii():
-        return word.lower()
-    if is_unspaced(word[0]):
-        return word
-    return unicodedata.normalize("NFKD", word.casefold()).translate(_VARIANTS)
-
-
-def phrase_key(phrase: str) -> str:
-    return " ".join(filter(None, map(fold, WORD.findall(phrase))))
-
-
 TABLES = Path(__file__).with_name("tables")
 
 # A word has one symbol in each of three views, so that "mar" can be both March and Tuesday, and
@@ -70,6 +47,28 @@ _CHECKED_ROLES = frozenset({"month", "unit", "past_unit", "ago_before", "ago_aft
 _JOINING_ROLES = frozenset({"of", "at", "year_mark", "day_mark", "hour_mark", "until"})
 _OLD_CODES = {"no": "nb", "iw": "he", "in": "id", "tl": "fil", "mo": "ro", "sh": "sr", "jp": "ja", "cn": "zh"}
 _MOST_CACHED_WORDS = 20_000
+
+
+def is_unspaced(letter: str) -> bool:
+    return (
+        "\u0e01" <= letter <= "\u0eff"
+        or "\u1000" <= letter <= "\u109f"
+        or "\u1780" <= letter <= "\u17d3"
+        or "\u3041" <= letter <= "\ud7a3"
+    )
+
+
+def fold(word: str) -> str:
+    """A word less case, accents and the letter variants that sites use freely."""
+    if word.isascii():
+        return word.lower()
+    if is_unspaced(word[0]):
+        return word
+    return unicodedata.normalize("NFKD", word.casefold()).translate(_VARIANTS)
+
+
+def phrase_key(phrase: str) -> str:
+    return " ".join(filter(None, map(fold, WORD.findall(phrase))))
 
 
 class Sense(NamedTuple):

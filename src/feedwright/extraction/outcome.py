@@ -94,7 +94,7 @@ class Outcome:
             return cls()
         outcome = cls(found.drafts, found.strategy, found.confidence, found=found)
         if isinstance(found, Analysis):
-            outcome.language = found.survey.language
+            outcome.language = found.page_index.language
         else:
             outcome.next_url = found.next_url
         return outcome

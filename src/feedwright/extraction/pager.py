@@ -16,6 +16,71 @@ from urllib.parse import unquote
 
 from feedwright.page import Element, Page
 
+# "Next story" and "next month" lead to no further page of the list.
+_OTHER_THING_WORDS = """
+    post article story entry beitrag artículo artigo entrada articolo bericht inlägg wpis статья запись
+    новость slide image photo picture video bild month monat mois mes year jahr week day event events
+    chapter episode step steps topic thread comments kommentare commentaires comentarios read lesen lire
+    leer
+"""
+_OTHER_THING = frozenset(_OTHER_THING_WORDS.split())
+_SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~«»‹›…\u2010-\u2bff\u3000-\u3004\u3008-\u3011＜＞]+")
+_DIGITS = re.compile(r"\d+")
+_MOST_WORDS = 6
+
+FORWARD_ARROWS = frozenset({*">»›→⟶⇒❯▶►▸〉⟩＞≫➔➜➝", ">>", "››", "->"})
+
+_PAGE_NAMES = "page|pagina|seite|strona|strana|stranka|sida|side|sivu|oldal|sayfa|halaman|trang"
+_PAGE_PARAMETER = re.compile(
+    rf"(?:(?<!per)(?<!per[_-])(?:{_PAGE_NAMES}|(?<![a-z])(?:pg|pag(?!e|ina)|pn))(?![_-]?(?:id|bar|size|count|len|limit|rows|unit))"
+    r"[a-z\d_]{0,8}\]?=(\d{1,6})|[?&]p=(\d{1,3}))(?!\w)"
+)
+_PAGE_SEGMENT = re.compile(rf"[/_@,-](?:{_PAGE_NAMES}|(?<=/)p)[/=_-]?(\d{{1,5}})(?![\w-])")
+_OFFSET = re.compile(r"[?&/](?:\w{0,20}(?:start|offset|skip)(?::int)?|from)[=/](\d{1,6})(?![\w-])")
+_CURSOR = re.compile(r"[?&][\w-]{0,20}(?:cursor|after|before|next|token|max|until)\w{0,10}=")
+_ENDING = re.compile(r"(?:/(?:index|default)\w{0,6})?\.[a-z]{2,5}$")
+_TRAILING_NUMBER = re.compile(r"[/_-]\d{1,4}$")
+_DATE_ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}$")
+_STORY = re.compile(r"(?:[^/-]+-){3}[^/]*$|/(?:19|20)\d\d/\d\d/(?:\d\d/)?[^/\d][^/]*$|\d{5}[^/]*$")
+_LONGEST_ADDRESS = 1000
+
+_ENOUGH = 4.0
+_LONGEST_LABEL = 48
+_MOST_CONTROLS = 120
+_MOST_LINKS = 3000
+# How far above a link its pager, carousel or disabled state may be declared.
+_NEAR = 4
+
+_DECLARED = 5.0
+# Above "next", which in some pagers skips a whole row of numbers.
+_NUMBERED = 3.1
+_HINTED = 2.5
+_UNLABELLED = 1.0
+
+_ADDRESS_ATTRIBUTES = (
+    "href",
+    "data-next-url",
+    "data-next",
+    "data-next-page",
+    "data-href",
+    "data-url",
+    "hx-get",
+)
+_SCRIPTED = "[data-next-url],[data-next],[data-next-page],[hx-get],button[data-href],button[data-url]"
+_NEXT_NAME = re.compile(r"next(?!js|gen|[-_]?(?:end|last))|older|(?:load|show)[-_]?more", re.IGNORECASE)
+_PAGER_NAME = re.compile(
+    r"pagina|pager|paging|page[-_]?(?:n[au]|link|list|item)|load[-_]?more", re.IGNORECASE
+)
+_WIDGET_NAME = re.compile(
+    r"carousel|slide|swiper|slick|gallery|lightbox|calendar|comments?[-_](?:nav|pag)", re.I
+)
+_DISABLED_NAME = re.compile(r"(?<![:\w])disabled?(?![:\w])|_disabled", re.IGNORECASE)
+_CURRENT_NAME = re.compile(r"(?<![a-z:])(?:current|active|selected|cur|on)(?![a-z:])", re.IGNORECASE)
+_COUNTER = re.compile(r"\d(?<!\d\d)(?:\d{0,3}|\d{9,12})(?![\da-z-])")
+_COUNTER_REACH = 20
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NUMBER_LABEL = re.compile(r"[\[(]?(?:[^\W\d]{1,9}\s*)?(\d{1,4})[\s\])页頁.,|]*")
+
 
 class Way(Enum):
     NEXT = auto()
@@ -68,20 +133,6 @@ _WORDS = {
 }
 _WAY_OF_WORD = {word: way for way, words in _WORDS.items() for word in words.split()}
 
-# "Next story" and "next month" lead to no further page of the list.
-_OTHER_THING_WORDS = """
-    post article story entry beitrag artículo artigo entrada articolo bericht inlägg wpis статья запись
-    новость slide image photo picture video bild month monat mois mes year jahr week day event events
-    chapter episode step steps topic thread comments kommentare commentaires comentarios read lesen lire
-    leer
-"""
-_OTHER_THING = frozenset(_OTHER_THING_WORDS.split())
-_SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~«»‹›…\u2010-\u2bff\u3000-\u3004\u3008-\u3011＜＞]+")
-_DIGITS = re.compile(r"\d+")
-_MOST_WORDS = 6
-
-FORWARD_ARROWS = frozenset({*">»›→⟶⇒❯▶►▸〉⟩＞≫➔➜➝", ">>", "››", "->"})
-
 
 def way_of(label: str) -> Way | None:
     """Where a control with this label leads, if the label is that of a pager's control."""
@@ -92,21 +143,6 @@ def way_of(label: str) -> Way | None:
         return None
     ways = {_WAY_OF_WORD.get(word) for word in words}
     return next(way for way in _WORDS if way in ways)
-
-
-_PAGE_NAMES = "page|pagina|seite|strona|strana|stranka|sida|side|sivu|oldal|sayfa|halaman|trang"
-_PAGE_PARAMETER = re.compile(
-    rf"(?:(?<!per)(?<!per[_-])(?:{_PAGE_NAMES}|(?<![a-z])(?:pg|pag(?!e|ina)|pn))(?![_-]?(?:id|bar|size|count|len|limit|rows|unit))"
-    r"[a-z\d_]{0,8}\]?=(\d{1,6})|[?&]p=(\d{1,3}))(?!\w)"
-)
-_PAGE_SEGMENT = re.compile(rf"[/_@,-](?:{_PAGE_NAMES}|(?<=/)p)[/=_-]?(\d{{1,5}})(?![\w-])")
-_OFFSET = re.compile(r"[?&/](?:\w{0,20}(?:start|offset|skip)(?::int)?|from)[=/](\d{1,6})(?![\w-])")
-_CURSOR = re.compile(r"[?&][\w-]{0,20}(?:cursor|after|before|next|token|max|until)\w{0,10}=")
-_ENDING = re.compile(r"(?:/(?:index|default)\w{0,6})?\.[a-z]{2,5}$")
-_TRAILING_NUMBER = re.compile(r"[/_-]\d{1,4}$")
-_DATE_ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}$")
-_STORY = re.compile(r"(?:[^/-]+-){3}[^/]*$|/(?:19|20)\d\d/\d\d/(?:\d\d/)?[^/\d][^/]*$|\d{5}[^/]*$")
-_LONGEST_ADDRESS = 1000
 
 
 class Place(NamedTuple):
@@ -166,43 +202,7 @@ def place_of(url: str) -> Place:
     )
 
 
-_ENOUGH = 4.0
-_LONGEST_LABEL = 48
-_MOST_CONTROLS = 120
-_MOST_LINKS = 3000
-# How far above a link its pager, carousel or disabled state may be declared.
-_NEAR = 4
-
-_DECLARED = 5.0
-# Above "next", which in some pagers skips a whole row of numbers.
-_NUMBERED = 3.1
-_HINTED = 2.5
-_UNLABELLED = 1.0
 _WAY_WEIGHTS = {Way.NEXT: 3.0, Way.OLDER: 3.5}
-
-_ADDRESS_ATTRIBUTES = (
-    "href",
-    "data-next-url",
-    "data-next",
-    "data-next-page",
-    "data-href",
-    "data-url",
-    "hx-get",
-)
-_SCRIPTED = "[data-next-url],[data-next],[data-next-page],[hx-get],button[data-href],button[data-url]"
-_NEXT_NAME = re.compile(r"next(?!js|gen|[-_]?(?:end|last))|older|(?:load|show)[-_]?more", re.IGNORECASE)
-_PAGER_NAME = re.compile(
-    r"pagina|pager|paging|page[-_]?(?:n[au]|link|list|item)|load[-_]?more", re.IGNORECASE
-)
-_WIDGET_NAME = re.compile(
-    r"carousel|slide|swiper|slick|gallery|lightbox|calendar|comments?[-_](?:nav|pag)", re.I
-)
-_DISABLED_NAME = re.compile(r"(?<![:\w])disabled?(?![:\w])|_disabled", re.IGNORECASE)
-_CURRENT_NAME = re.compile(r"(?<![a-z:])(?:current|active|selected|cur|on)(?![a-z:])", re.IGNORECASE)
-_COUNTER = re.compile(r"\d(?<!\d\d)(?:\d{0,3}|\d{9,12})(?![\da-z-])")
-_COUNTER_REACH = 20
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_NUMBER_LABEL = re.compile(r"[\[(]?(?:[^\W\d]{1,9}\s*)?(\d{1,4})[\s\])页頁.,|]*")
 
 
 class _Control(NamedTuple):

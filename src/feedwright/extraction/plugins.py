@@ -24,6 +24,11 @@ from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.settings import Settings
 
+log = logging.getLogger(__name__)
+
+_GROUPS = re.compile(rf"(?:{'|'.join(GROUP_PREFIXES)})\.extractors".encode())
+_METHODS = ("matches", "extract")
+
 
 def feed_from(result: Any, url: str) -> Feed:
     if not isinstance(result, Mapping) or not isinstance(result.get("items"), list | tuple):
@@ -93,12 +98,6 @@ def _text(value: object) -> str | None:
 def _address(base: str, value: object) -> str | None:
     href = _text(value)
     return resolve_link(base, href) if href else None
-
-
-log = logging.getLogger(__name__)
-
-_GROUPS = re.compile(rf"(?:{'|'.join(GROUP_PREFIXES)})\.extractors".encode())
-_METHODS = ("matches", "extract")
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 import pytest
 
 from feedwright.extraction.listing.groups import find_groups
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 from feedwright.model.options import ReadOptions
 from feedwright.page import Page
 from tests.support.listings import (
@@ -100,8 +100,8 @@ def test_share_buttons_form_no_list(button):
             f"<a href='{button.format(href=s.href, link=s.link)}'>Share</a></article>"
         )
     )
-    assert not any(group.leads[0].text == "Share" for group in groups_of(page(html)))
+    assert not any(group.links[0].text == "Share" for group in groups_of(page(html)))
 
 
 def groups_of(html):
-    return find_groups(Survey(Page(html, URL), ReadOptions(now=NOW)))
+    return find_groups(PageIndex(Page(html, URL), ReadOptions(now=NOW)))

@@ -332,10 +332,10 @@ def test_wrapper_with_the_name_of_a_margin(wrap):
     assert rows(read(f"<title>News</title>{body}")) == expected(dated=False)
 
 
-def test_lead_story_keeps_its_fields_above_its_related_links():
+def test_link_story_keeps_its_fields_above_its_related_links():
     related = each(lambda s: f"<li>{s.anchor} {s.day}</li>", STORIES[1:4])
-    lead = card(STORIES[0]).replace("</article>", f"<ul>{related}</ul></article>")
-    feed = read(page(lead + each(card, STORIES[4:10])))
+    link = card(STORIES[0]).replace("</article>", f"<ul>{related}</ul></article>")
+    feed = read(page(link + each(card, STORIES[4:10])))
     assert rows(feed)[0] == expected()[0]
     assert feed["items"][0]["description"] == STORIES[0].teaser
 

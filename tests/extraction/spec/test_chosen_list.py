@@ -59,7 +59,9 @@ def test_list_that_has_left_gives_nothing_and_is_kept(told, main):
 
 def test_every_offered_list_gives_its_own_links_from_its_spec():
     clusters = guided(front(), explain=True).report.clusters
-    specs = [guided(front(), hint=Hint(group=cluster.number - 1)).spec for cluster in clusters]
+    specs = [
+        guided(front(), hint=Hint(group=cluster.number - 1)).spec for cluster in clusters if cluster.links > 1
+    ]
     assert [column(guided(front(), chosen_list=spec), "link") for spec in specs] == [links(MAIN), links(BOX)]
 
 

@@ -28,6 +28,27 @@ _MOST_TABLES = 200
 _DEEPEST_OWNER = 2
 _is_id = re.compile(r"\d+|[0-9a-fA-F-]{16,}|\w{1,30}[:_-]\d+|/.+|(?:\w+-){2,}\w+").fullmatch
 
+_SAMPLE = 8
+_DEEPEST = 6
+_MOST_LEAVES = 300
+_LONGEST_TITLE = 500
+_UNNAMED = 0.5
+
+_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/|\?|[\w%.-]+[/?]|[\w%-]+\.(?:s?html?|php|aspx?|pdf)$)[^\s<>]*$")
+_NOT_A_PAGE = re.compile(
+    r"\.(?:jpe?g|png|webp|gif|svg|avif|json|js|css|mdx?|mp[34]|m4a|m3u8)(?:$|\?)|/api/|//api\.|/wp-json/",
+    re.I,
+)
+_NOT_A_PICTURE = re.compile(r"\.(?:s?html?|mp[34]|m3u8|pdf|webm)(?:$|\?)|/$|^(?:image|video)/|/wp-json/|[{}]")
+_DATE_TEXT = re.compile(r"(?:19|20)\d\d|\d\W\d\d?\W\d|^1\d{9}|\d\s?[^\W\d]|[^\W\d]{3}\.? \d")
+_FULL_DATE = re.compile(
+    r"(?:20\d\d[-./年]\d\d?[-./月]\d\d?日?|\d\d\.\d\d\.20\d\d|\d\d? \w{3,9},? 20\d\d|\w{3,9} \d\d?, 20\d\d)"
+    r"(?:[T ,].{4,22})?"
+)
+_SLUG = re.compile(r"[\w%./~-]{1,200}")
+_PICTURE_PART = re.compile(r"alt|caption|credit|title|link$|avatar|icon|logo|blur|placeholder")
+_LEAF_OF_PERSON_OR_TOPIC = ("name", "displayname", "fullname", "title", "label")
+
 
 class Table(NamedTuple):
     path: Path
@@ -95,28 +116,6 @@ def _is_list_of_titled(table: Table, keys: set[str]) -> bool:
     title = max((each.get("title", 0) for each in roles), default=0)
     # Everything has a name, so a name is a title only beside a date.
     return title > 1 or (title == 1 and any("date" in each for each in roles))
-
-
-_SAMPLE = 8
-_DEEPEST = 6
-_MOST_LEAVES = 300
-_LONGEST_TITLE = 500
-_UNNAMED = 0.5
-
-_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/|\?|[\w%.-]+[/?]|[\w%-]+\.(?:s?html?|php|aspx?|pdf)$)[^\s<>]*$")
-_NOT_A_PAGE = re.compile(
-    r"\.(?:jpe?g|png|webp|gif|svg|avif|json|js|css|mdx?|mp[34]|m4a|m3u8)(?:$|\?)|/api/|//api\.|/wp-json/",
-    re.I,
-)
-_NOT_A_PICTURE = re.compile(r"\.(?:s?html?|mp[34]|m3u8|pdf|webm)(?:$|\?)|/$|^(?:image|video)/|/wp-json/|[{}]")
-_DATE_TEXT = re.compile(r"(?:19|20)\d\d|\d\W\d\d?\W\d|^1\d{9}|\d\s?[^\W\d]|[^\W\d]{3}\.? \d")
-_FULL_DATE = re.compile(
-    r"(?:20\d\d[-./年]\d\d?[-./月]\d\d?日?|\d\d\.\d\d\.20\d\d|\d\d? \w{3,9},? 20\d\d|\w{3,9} \d\d?, 20\d\d)"
-    r"(?:[T ,].{4,22})?"
-)
-_SLUG = re.compile(r"[\w%./~-]{1,200}")
-_PICTURE_PART = re.compile(r"alt|caption|credit|title|link$|avatar|icon|logo|blur|placeholder")
-_LEAF_OF_PERSON_OR_TOPIC = ("name", "displayname", "fullname", "title", "label")
 
 
 def choose_fields(table: Table, language: str) -> dict[Role, Path]:

@@ -48,6 +48,24 @@ _MOST_TABLES = 60
 # A list is judged by its first records, and read in full only once it has passed.
 _SAMPLE = 25
 
+_is_next = re.compile(r"(?:odata)?next(?:page)?(?:url|link|href|uri)?|more\w*url|older(?:url)?").fullmatch
+_is_paging = re.compile(
+    r"links|meta|paging|pagination|pager|page(?:info)?|data|results?|response|\w+list"
+).fullmatch
+# The key that holds a cursor or a number, and the parameter that takes it back.
+_PARAMETERS = {
+    "after": "after",
+    "nextpagetoken": "pageToken",
+    "nextcursor": "cursor",
+    "nextpage": "page",
+    "nextoffset": "offset",
+}
+_MOST_SECTIONS = 20
+
+# A page that declares its stories in a standard's terms says more than a key's name does.
+_DECLARED_BONUS = 0.1
+_SUREST = 0.98
+
 
 class StateReader:
     """Finds the lists in the states of one page or response."""
@@ -142,21 +160,6 @@ def _sells(table: Table) -> bool:
     )
 
 
-_is_next = re.compile(r"(?:odata)?next(?:page)?(?:url|link|href|uri)?|more\w*url|older(?:url)?").fullmatch
-_is_paging = re.compile(
-    r"links|meta|paging|pagination|pager|page(?:info)?|data|results?|response|\w+list"
-).fullmatch
-# The key that holds a cursor or a number, and the parameter that takes it back.
-_PARAMETERS = {
-    "after": "after",
-    "nextpagetoken": "pageToken",
-    "nextcursor": "cursor",
-    "nextpage": "page",
-    "nextoffset": "offset",
-}
-_MOST_SECTIONS = 20
-
-
 def next_of_response(root: Any, url: str) -> str | None:
     sections = [root] if isinstance(root, dict) else []
     for section in sections:
@@ -186,11 +189,6 @@ def _in_same_format(link: str, url: str) -> str:
     """Rails applications such as Discourse name the HTML form of the next page."""
     address, mark, query = link.partition("?")
     return f"{address}.json{mark}{query}" if url.partition("?")[0] == f"{address}.json" else link
-
-
-# A page that declares its stories in a standard's terms says more than a key's name does.
-_DECLARED_BONUS = 0.1
-_SUREST = 0.98
 
 
 def data_lists(page: Page, dates: DateReader) -> list[DataList]:

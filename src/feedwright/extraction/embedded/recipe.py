@@ -23,6 +23,28 @@ _STEP = re.compile(r"(?:^|\.)((?:[^.\\]|\\.)*)", re.DOTALL)
 _MOST_VALUES = 20
 _JSON_OPENINGS = ('{"', '[{"')
 
+_LONGEST_SOURCE = 3000
+_LONGEST_TEASER = 600
+_LONGEST_ADDRESS = 2000
+_LONGEST_DATE = 80
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# A title is plain text more often than not, and "Vec<T>" must survive.
+_MARKUP = re.compile(r"</\w+>|<(?:br|p|img)\b")
+
+MOST_ITEMS = 2000
+
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_NO_ZONE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?")
+_ISO_DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_DATE_PARTS: dict[str, Callable[[re.Match[str]], str]] = {
+    "$year": lambda day: day[1],
+    "$month": lambda day: day[2],
+    "$short_month": lambda day: day[2].lstrip("0"),
+    "$day": lambda day: day[3],
+}
+
+Strategy = Literal["json-ld", "microdata", "microformats", "embedded-json", "json"]
+
 
 def format_path(path: Path) -> str:
     return ".".join(re.sub(r"([.\\])", r"\\\1", step) for step in path)
@@ -79,15 +101,6 @@ def _child(parent: Any, step: str) -> Any:
     return parent.get(step) if isinstance(parent, dict) else None
 
 
-_LONGEST_SOURCE = 3000
-_LONGEST_TEASER = 600
-_LONGEST_ADDRESS = 2000
-_LONGEST_DATE = 80
-_SURROGATE = re.compile("[\ud800-\udfff]")
-# A title is plain text more often than not, and "Vec<T>" must survive.
-_MARKUP = re.compile(r"</\w+>|<(?:br|p|img)\b")
-
-
 def text_of(value: Any) -> str:
     if not isinstance(value, str):
         return ""
@@ -123,19 +136,6 @@ def _date_text(value: Any) -> str:
     if isinstance(value, str):
         return _SURROGATE.sub("", value[:_LONGEST_DATE]).strip()
     return str(int(value)) if isinstance(value, int | float) and 0 < value < 1e14 else ""
-
-
-MOST_ITEMS = 2000
-
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
-_NO_ZONE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?")
-_ISO_DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
-_DATE_PARTS: dict[str, Callable[[re.Match[str]], str]] = {
-    "$year": lambda day: day[1],
-    "$month": lambda day: day[2],
-    "$short_month": lambda day: day[2].lstrip("0"),
-    "$day": lambda day: day[3],
-}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -233,9 +233,6 @@ def _address(value: Any, base_url: str) -> str | None:
 
 def _with_utc(value: Any) -> Any:
     return f"{value}Z" if isinstance(value, str) and _NO_ZONE.fullmatch(value) else value
-
-
-Strategy = Literal["json-ld", "microdata", "microformats", "embedded-json", "json"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -30,6 +30,29 @@ _WIDE_CHARACTER = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 _MOST_NEIGHBOURS = 8
 _PAGING = re.compile(r"(?:^|/)(?:page/?)?\d{1,3}/?$")
 
+_MEMBER_KEYS = ("mainEntity", "itemListElement", "item", "blogPost", "blogPosts", "hasPart", "liveBlogUpdate")
+_NEUTRAL_TYPES = frozenset({"ListItem", "WebPage", "CreativeWork", "Thing", "VideoObject"})
+_NO_NEWS_TYPES = frozenset(
+    {"BreadcrumbList", "SiteNavigationElement", "OfferCatalog", "WPSideBar", "WPFooter"}
+)
+_DATE_KEYS = ("datePublished", "dateCreated", "uploadDate", "dateModified")
+_NODE_NAME = re.compile(r"#(?:article|webpage|blogposting|newsarticle|richsnippet)$", re.IGNORECASE)
+_MOST_NAMES = 20
+_MOST_OBJECTS = 20_000
+
+_ASIDE = re.compile(r"related|recommend|sidebar|comment-list|comments|popular|[pu]-comment")
+_DEEPEST_SCOPE = 5
+_MOST_ANCESTORS = 60
+_LONGEST_TEXT = 3000
+
+_ENTRY = ".h-entry,.hentry"
+_TITLE = ".p-name:not(.h-card *,.h-card,.h-cite *),.entry-title"
+_HEADING = "h1,h2,h3,h4"
+_PERMALINK = "a.u-url:not(.h-card *,.h-card,.h-cite *),a[rel~=bookmark]"
+_AUTHOR = (".p-author .p-name,.author .fn", ".p-author,.author.vcard")
+_DATES = (".dt-published,.published", "time:not(.updated,.dt-updated)", ".dt-updated,.updated")
+_SUMMARY = (".p-summary,.entry-summary", ".e-content,.entry-content")
+
 
 def news_likeness(drafts: Sequence[Draft], *, is_named_news: bool) -> float:
     """From 0 to 1. Dates say most; without them a list needs headlines and a name that says what it is."""
@@ -117,17 +140,6 @@ def _is_about(page: Page, value: JsonObject) -> bool:
     own = value.get("url") or value.get("mainEntityOfPage")
     own = own.get("@id") if isinstance(own, dict) else own
     return isinstance(own, str) and link_key(page.resolve(own) or "") == link_key(page.url)
-
-
-_MEMBER_KEYS = ("mainEntity", "itemListElement", "item", "blogPost", "blogPosts", "hasPart", "liveBlogUpdate")
-_NEUTRAL_TYPES = frozenset({"ListItem", "WebPage", "CreativeWork", "Thing", "VideoObject"})
-_NO_NEWS_TYPES = frozenset(
-    {"BreadcrumbList", "SiteNavigationElement", "OfferCatalog", "WPSideBar", "WPFooter"}
-)
-_DATE_KEYS = ("datePublished", "dateCreated", "uploadDate", "dateModified")
-_NODE_NAME = re.compile(r"#(?:article|webpage|blogposting|newsarticle|richsnippet)$", re.IGNORECASE)
-_MOST_NAMES = 20
-_MOST_OBJECTS = 20_000
 
 
 class SchemaReader:
@@ -219,20 +231,6 @@ class SchemaReader:
 
 def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
-
-
-_ASIDE = re.compile(r"related|recommend|sidebar|comment-list|comments|popular|[pu]-comment")
-_DEEPEST_SCOPE = 5
-_MOST_ANCESTORS = 60
-_LONGEST_TEXT = 3000
-
-_ENTRY = ".h-entry,.hentry"
-_TITLE = ".p-name:not(.h-card *,.h-card,.h-cite *),.entry-title"
-_HEADING = "h1,h2,h3,h4"
-_PERMALINK = "a.u-url:not(.h-card *,.h-card,.h-cite *),a[rel~=bookmark]"
-_AUTHOR = (".p-author .p-name,.author .fn", ".p-author,.author.vcard")
-_DATES = (".dt-published,.published", "time:not(.updated,.dt-updated)", ".dt-updated,.updated")
-_SUMMARY = (".p-summary,.entry-summary", ".e-content,.entry-content")
 
 
 def microdata_objects(page: Page) -> list[JsonObject]:

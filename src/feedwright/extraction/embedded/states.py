@@ -28,6 +28,33 @@ _REFERENCE = re.compile(r"\$[L@]?([0-9a-f]{1,8})((?::[^:]{1,100}){0,40})")
 _ELEMENT_PROPS = 3
 _LONGEST_CHAIN = 8
 
+_DEEPEST = 40
+_DATE_TAGS = ("Date", "D")
+_ASTRO_OBJECT, _ASTRO_ARRAY = 0, 1
+_CACHE_ROOTS = ("ROOT_QUERY", "client:root")
+
+Wanted = Callable[[str], object]
+States = dict[str, list[Any]]
+
+# JavaScript literals are read in Python, at a few megabytes a second.
+_LONGEST_CODE = 3_000_000
+_MOST_LITERALS = 150
+_MOST_ATTRIBUTE_NAMES = 12
+
+_LITERAL = re.compile(
+    r"""=\s*+(?=\[|\{|JSON\.parse\(|Object\.freeze\(|\(function\s*\(\w)"""
+    r"""|[(:]\s*+(?=\[\s*(?:\{|null)|JSON\.parse\()|\(\s*+(?=\{)"""
+)
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_NAME_BEFORE = re.compile(r"([\w$]+)[\"'\]\s]*$")
+_STREAMS = {
+    "next-flight": re.compile(r'__next_f\.push\(\[1,\s*(?=")'),
+    "turbo-stream": re.compile(r'streamController\.enqueue\((?=")'),
+}
+_JSON_ATTRIBUTE = re.compile(r"""=["'](?:\[\{|\{)(?:"|&quot;|&#0?34;|&#x22;)""")
+_ATTRIBUTE_BEFORE = re.compile(r"\s([\w:.-]+)$", re.ASCII)
+_ANGULAR_ESCAPES = {"&q;": '"', "&s;": "'", "&l;": "<", "&g;": ">", "&a;": "&"}
+
 
 def component_props(stream: str, is_wanted: Callable[[str], object]) -> list[Any]:
     """The props of the client components in the wanted rows, with their references followed."""
@@ -111,12 +138,6 @@ class _Flight:
                 value = value.get(step) if isinstance(value, dict) else None
         is_reference = isinstance(value, str) and _REFERENCE.fullmatch(value)
         return self._follow(value, allowance - 1) if is_reference else value
-
-
-_DEEPEST = 40
-_DATE_TAGS = ("Date", "D")
-_ASTRO_OBJECT, _ASTRO_ARRAY = 0, 1
-_CACHE_ROOTS = ("ROOT_QUERY", "client:root")
 
 
 def unpack(value: Any) -> Any:
@@ -256,29 +277,6 @@ def _referent(value: Any, cache: dict[str, Any]) -> Any:
         return [cache.get(key) for key in keys if isinstance(key, str)]
     key = value.get("id") if value.get("type") == "id" else value.get("__ref")
     return cache.get(key) if isinstance(key, str) else None
-
-
-Wanted = Callable[[str], object]
-States = dict[str, list[Any]]
-
-# JavaScript literals are read in Python, at a few megabytes a second.
-_LONGEST_CODE = 3_000_000
-_MOST_LITERALS = 150
-_MOST_ATTRIBUTE_NAMES = 12
-
-_LITERAL = re.compile(
-    r"""=\s*+(?=\[|\{|JSON\.parse\(|Object\.freeze\(|\(function\s*\(\w)"""
-    r"""|[(:]\s*+(?=\[\s*(?:\{|null)|JSON\.parse\()|\(\s*+(?=\{)"""
-)
-_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_NAME_BEFORE = re.compile(r"([\w$]+)[\"'\]\s]*$")
-_STREAMS = {
-    "next-flight": re.compile(r'__next_f\.push\(\[1,\s*(?=")'),
-    "turbo-stream": re.compile(r'streamController\.enqueue\((?=")'),
-}
-_JSON_ATTRIBUTE = re.compile(r"""=["'](?:\[\{|\{)(?:"|&quot;|&#0?34;|&#x22;)""")
-_ATTRIBUTE_BEFORE = re.compile(r"\s([\w:.-]+)$", re.ASCII)
-_ANGULAR_ESCAPES = {"&q;": '"', "&s;": "'", "&l;": "<", "&g;": ">", "&a;": "&"}
 
 
 def page_states(page: Page, is_wanted: Wanted) -> States:

@@ -1,4 +1,4 @@
-"""A reading's report: what was tried, which lists were weighed, and what to do next."""
+"""Explaining a reading: the report, its lists of links, and the formats that it is shown in."""
 
 from feedwright.extraction.explain.report import explain
 

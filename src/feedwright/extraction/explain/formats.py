@@ -14,6 +14,43 @@ from feedwright.model.report import Cluster, Report, Sample
 
 REPAIR_HEADING = "A spec that fits the page as it is now"
 
+_WIDTH = 100
+_MOST_ITEMS = 5
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+_ITEMS_OPEN = 8
+
+_STYLE = """
+:root { color-scheme: light dark; --quiet: #5c6370; --rule: #d9dce1; --link: #1650b5; --well: #f3f4f6;
+  --good: #176b36; --bad: #a8321e; }
+@media (prefers-color-scheme: dark) { :root { --quiet: #a3aab6; --rule: #383c44; --link: #93b8ff;
+  --well: #202329; --good: #74d394; --bad: #ff9c8a; } }
+body { font: 1rem/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem;
+  overflow-wrap: anywhere; }
+a { color: var(--link); }
+h1 { font-size: 1.6rem; line-height: 1.25; margin: .25rem 0; }
+h2 { font-size: 1.15rem; margin: 2rem 0 .5rem; }
+h3 { font-size: 1rem; margin: 0; display: flex; flex-wrap: wrap; gap: 0 .75rem; align-items: center; }
+p, ul { margin: .35rem 0; }
+ul { padding-inline-start: 1.2rem; }
+table { border-collapse: collapse; width: 100%; }
+td { border-top: 1px solid var(--rule); padding: .3rem .9rem .3rem 0; vertical-align: top; }
+td:not(:last-child) { white-space: nowrap; width: 1%; }
+summary { cursor: pointer; color: var(--link); padding: .3rem 0; }
+pre { background: var(--well); border-radius: .35rem; margin: .25rem 0 .9rem; padding: .6rem .8rem;
+  white-space: pre-wrap; font-size: .875rem; }
+.command { user-select: all; }
+.quiet, .skipped, .empty { color: var(--quiet); font-weight: normal; }
+.success { color: var(--good); }
+.failure { color: var(--bad); }
+.notice { border-inline-start: .25rem solid var(--bad); background: var(--well); padding: .4rem .8rem; }
+article { border: 1px solid var(--rule); border-radius: .35rem; margin: .6rem 0; padding: .6rem .9rem; }
+article p { font-size: .875rem; margin: .15rem 0; }
+.taken { border-color: var(--good); box-shadow: inset .25rem 0 var(--good); }
+"""
+
+__all__ = ["render_report", "report_data"]
+
 
 def outcome(report: Report) -> str:
     if not report.items:
@@ -69,10 +106,6 @@ def report_data(report: Report) -> dict[str, Any]:
     }
 
 
-_WIDTH = 100
-_MOST_ITEMS = 5
-
-
 def report_text(report: Report) -> str:
     sections: dict[str, Iterable[str]] = {
         "Warnings": notices(report),
@@ -110,39 +143,6 @@ def _cluster_text(cluster: Cluster) -> Iterator[str]:
         if reasons:
             yield f"    {label}: {', '.join(reasons)}"
     yield from (f"    - {sample}" for sample in cluster.samples)
-
-
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
-_ITEMS_OPEN = 8
-
-_STYLE = """
-:root { color-scheme: light dark; --quiet: #5c6370; --rule: #d9dce1; --link: #1650b5; --well: #f3f4f6;
-  --good: #176b36; --bad: #a8321e; }
-@media (prefers-color-scheme: dark) { :root { --quiet: #a3aab6; --rule: #383c44; --link: #93b8ff;
-  --well: #202329; --good: #74d394; --bad: #ff9c8a; } }
-body { font: 1rem/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem;
-  overflow-wrap: anywhere; }
-a { color: var(--link); }
-h1 { font-size: 1.6rem; line-height: 1.25; margin: .25rem 0; }
-h2 { font-size: 1.15rem; margin: 2rem 0 .5rem; }
-h3 { font-size: 1rem; margin: 0; display: flex; flex-wrap: wrap; gap: 0 .75rem; align-items: center; }
-p, ul { margin: .35rem 0; }
-ul { padding-inline-start: 1.2rem; }
-table { border-collapse: collapse; width: 100%; }
-td { border-top: 1px solid var(--rule); padding: .3rem .9rem .3rem 0; vertical-align: top; }
-td:not(:last-child) { white-space: nowrap; width: 1%; }
-summary { cursor: pointer; color: var(--link); padding: .3rem 0; }
-pre { background: var(--well); border-radius: .35rem; margin: .25rem 0 .9rem; padding: .6rem .8rem;
-  white-space: pre-wrap; font-size: .875rem; }
-.command { user-select: all; }
-.quiet, .skipped, .empty { color: var(--quiet); font-weight: normal; }
-.success { color: var(--good); }
-.failure { color: var(--bad); }
-.notice { border-inline-start: .25rem solid var(--bad); background: var(--well); padding: .4rem .8rem; }
-article { border: 1px solid var(--rule); border-radius: .35rem; margin: .6rem 0; padding: .6rem .9rem; }
-article p { font-size: .875rem; margin: .15rem 0; }
-.taken { border-color: var(--good); box-shadow: inset .25rem 0 var(--good); }
-"""
 
 
 def report_html(report: Report) -> str:
@@ -228,8 +228,6 @@ def _linked(text: str, url: str | None) -> str:
         f'<a href="{escape(url)}">{label}</a>' if url and url.startswith(("http://", "https://")) else label
     )
 
-
-__all__ = ["render_report", "report_data"]
 
 _WRITERS: dict[str, Callable[[Report], str]] = {
     "text": report_text,

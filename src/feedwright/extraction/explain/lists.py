@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from feedwright.extraction.listing.analysis import Analysis
 from feedwright.extraction.listing.groups import Group
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.ranking import shipped_models
-from feedwright.extraction.listing.tree import Box
+from feedwright.extraction.listing.tree import Node
 from feedwright.extraction.spec.deriving import can_be_selected
 from feedwright.formats.text import one_line
 from feedwright.model.feed import Feed
@@ -71,38 +71,38 @@ def clusters_of(analysis: Analysis, feed: Feed) -> list[Cluster]:
     """Those that gave items, and the best of the rest that a spec can tell from the others."""
     if not analysis.choice:
         return []
-    survey, clusters, rivals = analysis.survey, [], 0
+    page_index, clusters, rivals = analysis.page_index, [], 0
     untaken = {clean_link(item["link"]) for item in feed["items"]}
     dated = {clean_link(item["link"]) for item in feed["items"] if item["pubdate"]}
-    texts = Counter(lead.text for lead in survey.leads)
+    texts = Counter(link.text for link in page_index.links)
     for number, group in enumerate(analysis.choice.ranked, 1):
         # A list that only repeats the links of a better one gave nothing.
-        links = {clean_link(lead.link) for lead in group.leads if lead.link}
+        links = {clean_link(link.url) for link in group.links if link.url}
         chosen = bool(links) and len(links & untaken) >= len(links) / 2
         if chosen:
             untaken -= links
-        if chosen or (rivals < _MOST_RIVALS and can_be_selected(group, survey)):
+        if chosen or (rivals < _MOST_RIVALS and can_be_selected(group, page_index)):
             rivals += not chosen
-            cluster = _cluster(number, group, survey, chosen, texts)
+            cluster = _cluster(number, group, page_index, chosen, texts)
             # An item's date may come from a heading, its address or the page's data, outside its card.
             clusters.append(replace(cluster, dates=max(cluster.dates, len(links & dated))))
     return clusters
 
 
-def _cluster(number: int, group: Group, survey: Survey, chosen: bool, texts: Counter[str]) -> Cluster:
+def _cluster(number: int, group: Group, page_index: PageIndex, chosen: bool, texts: Counter[str]) -> Cluster:
     strengths, weaknesses = _reasons(group)
     spans = zip(group.cards, group.ends, strict=True)
     return Cluster(
         number=number,
         container=_place(group.cards[0]),
-        links=len(group.leads),
-        dates=sum(bool(survey.stamps.between(card.text_start, end)) for card, end in spans),
+        links=len(group.links),
+        dates=sum(bool(page_index.date_spans.between(card.text_start, end)) for card, end in spans),
         score=round(group.score, 3),
         chosen=chosen,
         strengths=strengths,
         weaknesses=weaknesses,
-        samples=[_shortened(lead.text or lead.link or "") for lead in group.leads[:_MOST_SAMPLES]],
-        example=_example(group, survey, texts),
+        samples=[_shortened(link.text or link.url or "") for link in group.links[:_MOST_SAMPLES]],
+        example=_example(group, page_index, texts),
     )
 
 
@@ -118,27 +118,27 @@ def _reasons(group: Group) -> tuple[list[str], list[str]]:
     return strengths[:_MOST_REASONS], weaknesses[:_MOST_REASONS]
 
 
-def _place(card: Box) -> str:
+def _place(card: Node) -> str:
     steps: list[str] = []
-    box: Box | None = card
-    while box and box.tag != "html" and len(steps) < _STEPS_SHOWN:
-        name, classes = box.element.attr("id"), (box.element.attr("class") or "").split()
-        mark = f"#{name}" if name and box is not card else "".join(f".{first}" for first in classes[:1])
-        steps.append(one_line(box.tag + mark)[:40])
-        box = box.parent
+    node: Node | None = card
+    while node and node.tag != "html" and len(steps) < _STEPS_SHOWN:
+        name, classes = node.element.attr("id"), (node.element.attr("class") or "").split()
+        mark = f"#{name}" if name and node is not card else "".join(f".{first}" for first in classes[:1])
+        steps.append(one_line(node.tag + mark)[:40])
+        node = node.parent
     return " > ".join(reversed(steps))
 
 
-def _example(group: Group, survey: Survey, texts: Counter[str]) -> str | None:
-    leads = sorted(
-        (lead for lead in group.leads if lead.link),
-        key=lambda lead: (survey.link_counts[lead.link] > 1, texts[lead.text] > 1),
+def _example(group: Group, page_index: PageIndex, texts: Counter[str]) -> str | None:
+    links = sorted(
+        (link for link in group.links if link.url),
+        key=lambda link: (page_index.link_counts[link.url] > 1, texts[link.text] > 1),
     )
-    if not leads:
+    if not links:
         return None
-    text = leads[0].text
+    text = links[0].text
     is_telling = texts[text] == 1 and _SHORTEST_EXAMPLE <= len(text) <= _LONGEST_SAMPLE and text.isprintable()
-    return text if is_telling else leads[0].link
+    return text if is_telling else links[0].url
 
 
 def _shortened(text: str) -> str:

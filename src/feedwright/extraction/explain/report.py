@@ -138,7 +138,7 @@ def _automatic(analysis: Analysis, count: int) -> Iterator[Attempt]:
     if strategy in _DATA_NAMES:
         found = f"The page lists its stories in {_DATA_NAMES[strategy]}."
         yield _outcome(strategy, count, found, "The stories in its data have no dates.")
-    elif analysis.survey.options.structured_data:
+    elif analysis.page_index.options.structured_data:
         yield Attempt("data", "empty", "No JSON-LD, microdata, microformats or script lists stories.")
     else:
         yield Attempt("data", "skipped", "structured_data is off.")

@@ -12,8 +12,8 @@ from feedwright.extraction.listing.cards import cut_cards
 from feedwright.extraction.listing.entries import Entries, find_entries
 from feedwright.extraction.listing.features import measure
 from feedwright.extraction.listing.groups import Group, find_groups
-from feedwright.extraction.listing.index import Survey
-from feedwright.extraction.listing.items import Story, read_stories, without_repeats, without_strays
+from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.items import CardItem, read_stories, without_repeats, without_strays
 from feedwright.extraction.listing.ranking import (
     Choice,
     is_box_beside_a_story,
@@ -36,6 +36,12 @@ if TYPE_CHECKING:
 # "3 weeks ago" is rounded too coarsely to name a day; "3 hours ago" is not.
 _COARSE_AGE = timedelta(days=6)
 
+# The page is taken for a listing from this probability on.
+IS_LISTING = 0.25
+# A list of links that scores this is not compared with other ways of reading the page.
+_CONVINCING = 0.8
+_ENTRIES_CONFIDENCE = 0.7
+
 
 class Found(Protocol):
     """A story as an analysis or a spec read it."""
@@ -46,7 +52,7 @@ class Found(Protocol):
     def shown_date(self) -> DateMatch | None: ...
 
 
-class Reading(Protocol):
+class DatedPage(Protocol):
     page: Page
     options: ReadOptions
 
@@ -54,7 +60,7 @@ class Reading(Protocol):
     def dates(self) -> DateReader: ...
 
 
-def fill_gaps(stories: Sequence[Found], reading: Reading) -> None:
+def fill_gaps(stories: Sequence[Found], reading: DatedPage) -> None:
     undated = sum(story.draft.pubdate is None for story in stories) > len(stories) / 2
     if reading.options.structured_data and (undated or "ld+json" in reading.page.source):
         # Slow to import, and many pages need none of it.
@@ -68,7 +74,7 @@ def fill_gaps(stories: Sequence[Found], reading: Reading) -> None:
     _date_by_address([story for story in stories if story.draft.link and _is_vague(story, reading)], reading)
 
 
-def _complete(story: Found, known: Draft, reading: Reading) -> None:
+def _complete(story: Found, known: Draft, reading: DatedPage) -> None:
     draft = story.draft
     stem = draft.title.rstrip(".… ")
     if stem != draft.title and len(known.title) > len(draft.title) and known.title.startswith(stem):
@@ -82,7 +88,7 @@ def _complete(story: Found, known: Draft, reading: Reading) -> None:
     draft.fill_gaps(known)
 
 
-def _is_vague(story: Found, reading: Reading) -> bool:
+def _is_vague(story: Found, reading: DatedPage) -> bool:
     if story.shown_date is None or story.draft.pubdate is None:
         return story.draft.pubdate is None
     shown = story.shown_date
@@ -91,7 +97,7 @@ def _is_vague(story: Found, reading: Reading) -> bool:
     return not (shown.has_day and shown.has_year)
 
 
-def _date_by_address(stories: list[Found], reading: Reading) -> None:
+def _date_by_address(stories: list[Found], reading: DatedPage) -> None:
     matches = [reading.dates.from_url(story.draft.link or "") for story in stories]
     days = reading.dates.settle([match if match and match.has_day else None for match in matches])
     for story, day in zip(stories, days, strict=True):
@@ -105,7 +111,7 @@ def _date_by_address(stories: list[Found], reading: Reading) -> None:
             draft.pubdate = day + (clock - midnight) if has_time else day
 
 
-def _sharpens(exact: datetime, story: Found, reading: Reading) -> bool:
+def _sharpens(exact: datetime, story: Found, reading: DatedPage) -> bool:
     """Whether `exact` agrees with all that the card's date says, and says more."""
     if story.shown_date is None or story.draft.pubdate is None:
         return False
@@ -121,49 +127,42 @@ def _sharpens(exact: datetime, story: Found, reading: Reading) -> bool:
     return not match.has_year and (known.month, known.day) == (shown.month, shown.day)
 
 
-# The page is taken for a listing from this probability on.
-IS_LISTING = 0.25
-# A list of links that scores this is not compared with other ways of reading the page.
-_CONVINCING = 0.8
-_ENTRIES_CONFIDENCE = 0.7
-
-
 @dataclass(slots=True)
 class Analysis:
-    survey: Survey
+    page_index: PageIndex
     choice: Choice | None
     """The groups of links that were weighed, even where none of them won."""
     is_listing: float = 0.0
     strategy: str = "none"
     confidence: float = 0.0
     drafts: list[Draft] = field(default_factory=list)
-    lists: list[list[Story]] = field(default_factory=list)
+    lists: list[list[CardItem]] = field(default_factory=list)
     """Where in the markup the drafts were found, best list first."""
     data: DataList | None = None
     """Where they were found instead, if the markup has no list."""
 
 
 def analyse(page: Page, options: ReadOptions) -> Analysis:
-    analysis = _analyse(Survey(page, options))
+    analysis = _analyse(PageIndex(page, options))
     main = analysis.choice and analysis.choice.main
     if not (main and analysis.drafts and _is_convincing(main)) and (unfolded := with_folded_markup(page)):
-        second = _analyse(Survey(unfolded, options))
+        second = _analyse(PageIndex(unfolded, options))
         if len(second.drafts) > len(analysis.drafts) and second.confidence > max(analysis.confidence, 0.6):
             return second
     return analysis
 
 
-def _analyse(survey: Survey) -> Analysis:
-    options = survey.options
-    analysis = weigh_links(survey)
-    if is_form_page(analysis.choice, survey):
-        return Analysis(survey, analysis.choice)
+def _analyse(page_index: PageIndex) -> Analysis:
+    options = page_index.options
+    analysis = weigh_links(page_index)
+    if is_form_page(analysis.choice, page_index):
+        return Analysis(page_index, analysis.choice)
     links = analysis.choice if analysis.is_listing >= IS_LISTING else None
     if links is None or not _is_convincing(links.main):
-        entries = find_entries(survey)
-        if entries and (links is None or _outweighs(entries, links, survey)):
-            take_lists(analysis, [read_stories(entries.cards, survey)], "entries", _ENTRIES_CONFIDENCE)
-        elif options.structured_data and (data := _better_data(survey, links)):
+        entries = find_entries(page_index)
+        if entries and (links is None or _outweighs(entries, links, page_index)):
+            take_lists(analysis, [read_stories(entries.cards, page_index)], "entries", _ENTRIES_CONFIDENCE)
+        elif options.structured_data and (data := _better_data(page_index, links)):
             analysis.data, analysis.drafts = data, data.drafts
             analysis.strategy, analysis.confidence = data.strategy, data.confidence
     if links and not analysis.drafts:
@@ -171,34 +170,35 @@ def _analyse(survey: Survey) -> Analysis:
     return analysis
 
 
-def weigh_links(survey: Survey) -> Analysis:
+def weigh_links(page_index: PageIndex) -> Analysis:
     """Scores the page's groups of links, and takes none yet."""
-    groups = find_groups(survey)
+    groups = find_groups(page_index)
     if not groups:
-        return Analysis(survey, None)
+        return Analysis(page_index, None)
     models = shipped_models()
-    measure(groups, survey)
+    measure(groups, page_index)
     ranked = rank(groups, models.main)
-    choice = join(ranked[0], ranked, survey, models.joins)
-    if is_box_beside_a_story(choice, survey):
-        return Analysis(survey, choice)
-    is_listing = models.listing.probability(measure_page(choice, survey))
-    return Analysis(survey, choice, max(is_listing, IS_LISTING * is_front_with_news(choice)))
+    choice = join(ranked[0], ranked, page_index, models.joins)
+    if is_box_beside_a_story(choice, page_index):
+        return Analysis(page_index, choice)
+    is_listing = models.listing.probability(measure_page(choice, page_index))
+    return Analysis(page_index, choice, max(is_listing, IS_LISTING * is_front_with_news(choice)))
 
 
 def take_links(analysis: Analysis, choice: Choice) -> None:
-    survey = analysis.survey
+    page_index = analysis.page_index
     lists = [
-        without_strays(read_stories(cards, survey), survey) for cards in cut_cards(choice.members, survey)
+        without_strays(read_stories(cards, page_index), page_index)
+        for cards in cut_cards(choice.members, page_index)
     ]
     confidence = shipped_models().right.probability(measure_doubt(choice, analysis.is_listing))
     take_lists(analysis, lists, "links", confidence)
 
 
-def take_lists(analysis: Analysis, lists: list[list[Story]], strategy: str, confidence: float) -> None:
+def take_lists(analysis: Analysis, lists: list[list[CardItem]], strategy: str, confidence: float) -> None:
     analysis.lists = [stories for stories in lists if stories]
     stories = [story for story in without_repeats(lists) if story.draft.title]
-    fill_gaps(stories, analysis.survey)
+    fill_gaps(stories, analysis.page_index)
     analysis.drafts = [story.draft for story in stories]
     analysis.strategy, analysis.confidence = strategy, confidence
 
@@ -206,29 +206,29 @@ def take_lists(analysis: Analysis, lists: list[list[Story]], strategy: str, conf
 def _is_convincing(main: Group) -> bool:
     features = main.features
     headlined = features["in_heading"] > 0.5 or (features["headlines"] > 0.5 and features["in_prose"] < 0.3)
-    return main.score >= _CONVINCING and headlined and features["unnamed"] < 0.5 and len(main.leads) > 3
+    return main.score >= _CONVINCING and headlined and features["unnamed"] < 0.5 and len(main.links) > 3
 
 
-def _outweighs(entries: Entries, links: Choice, survey: Survey) -> bool:
+def _outweighs(entries: Entries, links: Choice, page_index: PageIndex) -> bool:
     """Whether the chosen links are only mentions inside the entries, or a small box beside them."""
     main, features = links.main, links.main.features
-    inside = sum(entries.holds(lead.box) for lead in main.leads)
-    if inside < len(main.leads) / 2:
+    inside = sum(entries.holds(link.node) for link in main.links)
+    if inside < len(main.links) / 2:
         return main.score < 0.5 or (features["dated"] < 0.5 and features["span"] < 0.1)
     if 0.6 <= inside / len(entries.cards) <= 1.1:
         # One link each: the two readings are of one list, and the entries know whether that link is their own.
-        links_agree = {card.lead.link for card in entries.cards} & {lead.link for lead in main.leads}
+        links_agree = {card.link.url for card in entries.cards} & {link.url for link in main.links}
         if (
             features["same_site"] > 0.5
             and features["in_prose"] < 0.5
-            and not any(card.lead.link for card in entries.cards)
+            and not any(card.link.url for card in entries.cards)
         ):
             return False
         return not links_agree and (main.score < 0.5 or entries.are_releases or features["in_prose"] > 0.5)
     if features["in_heading"] >= 0.5 and features["unnamed"] < 0.5:
         return False
     # Under date headings, a list of the site's own pages is a listing, and lines with a link here and there are not.
-    covered = sum(main.card_weights(survey.outline)) / entries.weight
+    covered = sum(main.card_weights(page_index.tree)) / entries.weight
     if (
         features["in_prose"] < 0.3
         and features["same_site"] > 0.5
@@ -236,20 +236,20 @@ def _outweighs(entries: Entries, links: Choice, survey: Survey) -> bool:
         and not entries.are_releases
     ):
         return False
-    linked_share = sum(survey.outline.weight(lead.box) for lead in main.leads) / entries.weight
+    linked_share = sum(page_index.tree.weight(link.node) for link in main.links) / entries.weight
     return entries.are_releases or linked_share < (0.2 if features["headlines"] > 0.7 else 0.4)
 
 
-def _better_data(survey: Survey, links: Choice | None) -> DataList | None:
+def _better_data(page_index: PageIndex, links: Choice | None) -> DataList | None:
     """The page's data, where it holds a list that the markup does not show."""
     if links and links.main.score >= _CONVINCING and links.main.features["dated"] > 0.5:
         return None
     from feedwright.extraction.embedded import data_lists
 
-    found = data_lists(survey.page, survey.dates)
+    found = data_lists(page_index.page, page_index.dates)
     if not found or links is None:
         return found[0] if found else None
-    data, shown = found[0], {lead.link for group in links.members for lead in group.leads}
+    data, shown = found[0], {link.url for group in links.members for link in group.links}
     if sum(draft.link in shown for draft in data.drafts) >= min(3, len(data.drafts) / 2):
         return None
     longer = len(data.drafts) > len(shown) and not data.links_guessed

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from feedwright.dates import DateMatch, DateReader
-from feedwright.extraction.listing.tree import HEADINGS, Box, Outline, text_weight
+from feedwright.extraction.listing.tree import HEADINGS, Node, Tree, text_weight
 
 # In a text longer than this, only a dateline at the start or a date at the end counts.
 _LONGEST_LINE = 110
@@ -33,11 +33,11 @@ _has_digit = re.compile(r"\d").search
 _MOST_LETTERS_BESIDE = 30
 
 
-class Stamp(NamedTuple):
+class DateSpan(NamedTuple):
     start: int
     end: int
-    """The range of the outline's texts that spell it."""
-    box: Box
+    """The range of the tree's texts that spell it."""
+    node: Node
     match: DateMatch
     attribute: str | None = None
     """The attribute that it was read from, if not from the text."""
@@ -51,15 +51,15 @@ class Stamp(NamedTuple):
         return self.match.rest <= _MOST_LETTERS_BESIDE and not self.match.weak
 
 
-class Stamps:
-    def __init__(self, outline: Outline, reader: DateReader) -> None:
-        self._outline = outline
+class DateSpans:
+    def __init__(self, tree: Tree, reader: DateReader) -> None:
+        self._tree = tree
         self._reader = reader
-        self._unread = bytearray(b"\1" * len(outline.words))
-        self._found: list[Stamp | None] = [None] * len(outline.words)
-        self._time_boxes = {_text_place(box): box for box in outline.times} if outline.words else {}
+        self._unread = bytearray(b"\1" * len(tree.words))
+        self._found: list[DateSpan | None] = [None] * len(tree.words)
+        self._time_nodes = {_text_place(node): node for node in tree.times} if tree.words else {}
 
-    def between(self, start: int, end: int) -> list[Stamp]:
+    def between(self, start: int, end: int) -> list[DateSpan]:
         if start < 0:
             start = 0
         unread = self._unread
@@ -68,15 +68,15 @@ class Stamps:
             unread[index] = 0
             self._read(index)
             index = unread.find(1, index + 1, end)
-        return [stamp for stamp in self._found[start:end] if stamp] if end > start else []
+        return [date_span for date_span in self._found[start:end] if date_span] if end > start else []
 
     def _read(self, index: int) -> None:
-        if index in self._time_boxes and (stamp := self._declared(index)):
-            self._keep(stamp)
+        if index in self._time_nodes and (date_span := self._declared(index)):
+            self._keep(date_span)
             return
-        text = self._outline.words[index]
+        text = self._tree.words[index]
         if len(text) > _LONGEST_SHORT_TEXT:
-            match = self._in_long_text(text, self._outline.owners[index]) if _has_digit(text) else None
+            match = self._in_long_text(text, self._tree.owners[index]) if _has_digit(text) else None
         else:
             match = None if _is_figure(text) else self._reader.find(text)
             is_partial = match is None or match.weak or not match.has_year
@@ -84,35 +84,35 @@ class Stamps:
                 is_partial
                 and len(text) < 16
                 and _FRAGMENT.fullmatch(text)
-                and (stamp := self._badge(index, match))
+                and (date_span := self._badge(index, match))
             ):
-                self._keep(stamp)
+                self._keep(date_span)
                 return
         if match:
-            self._found[index] = Stamp(index, index + 1, self._outline.owners[index], match)
+            self._found[index] = DateSpan(index, index + 1, self._tree.owners[index], match)
 
-    def _keep(self, stamp: Stamp) -> None:
-        for index in range(stamp.start, stamp.end):
+    def _keep(self, date_span: DateSpan) -> None:
+        for index in range(date_span.start, date_span.end):
             self._unread[index], self._found[index] = 0, None
-        self._found[stamp.start] = stamp
+        self._found[date_span.start] = date_span
 
-    def _declared(self, index: int) -> Stamp | None:
-        box = self._time_boxes.get(index)
-        match = box and self._reader.machine(box.element.attr("datetime") or "")
-        if not box or not match or not match.has_year or match.weak:
+    def _declared(self, index: int) -> DateSpan | None:
+        node = self._time_nodes.get(index)
+        match = node and self._reader.machine(node.element.attr("datetime") or "")
+        if not node or not match or not match.has_year or match.weak:
             return None
-        if box.text_start == box.text_end:
-            return Stamp(index, index, box, match, "datetime")
+        if node.text_start == node.text_end:
+            return DateSpan(index, index, node, match, "datetime")
         # Themes ship with a fixed date in the attribute, or with its fields in the wrong order.
-        text = self._outline.text_of(box)
+        text = self._tree.text_of(node)
         year = str(match.moment.year if match.moment else match.readings[0].year)
         if year not in text and (shown := self._reader.find(text)) and shown.has_year and not shown.relative:
             moments = self._reader.settle([shown]) + self._reader.settle([match])
             if moments[0] and (not moments[1] or abs(moments[0] - moments[1]).days > 300):
                 return None
-        return Stamp(index, box.text_end, box, match, "datetime")
+        return DateSpan(index, node.text_end, node, match, "datetime")
 
-    def _in_long_text(self, text: str, owner: Box) -> DateMatch | None:
+    def _in_long_text(self, text: str, owner: Node) -> DateMatch | None:
         find = self._reader.find
         if len(text) <= _LONGEST_LINE:
             sign = _IN_HEADLINE if owner.tag == "a" or owner.tag in HEADINGS else _IN_BYLINE
@@ -124,47 +124,47 @@ class Stamps:
             return match._replace(start=match.start + offset, end=match.end + offset)
         return None
 
-    def _badge(self, index: int, alone: DateMatch | None) -> Stamp | None:
+    def _badge(self, index: int, alone: DateMatch | None) -> DateSpan | None:
         """The date that the fragment at `index` spells together with its neighbours."""
-        outline = self._outline
-        box: Box | None = outline.owners[index]
-        best, best_stamp = _completeness(alone), None
+        tree = self._tree
+        node: Node | None = tree.owners[index]
+        best, best_date_span = _completeness(alone), None
         tried = 1
-        if box and box.tag == "a" and box.text_end - box.text_start == 1:
+        if node and node.tag == "a" and node.text_end - node.text_start == 1:
             return None  # a page number, or a count of comments
-        while box is not None:
-            start, end = box.text_start, box.text_end
-            whole = outline.weight(box) <= _LONGEST_BADGE
+        while node is not None:
+            start, end = node.text_start, node.text_end
+            whole = tree.weight(node) <= _LONGEST_BADGE
             if not whole:
-                start, end = self._short_neighbours(index, box)
+                start, end = self._short_neighbours(index, node)
             if tried < end - start <= 7:
                 tried = end - start
-                match = self._reader.find(" ".join(outline.words[start:end]))
-                stamp = match and _completeness(match) > best and self._trimmed(start, end, box, match)
-                if stamp and stamp.start <= index < stamp.end:
-                    best, best_stamp = _completeness(match), stamp
-            box = box.parent if whole else None
-        return best_stamp
+                match = self._reader.find(" ".join(tree.words[start:end]))
+                date_span = match and _completeness(match) > best and self._trimmed(start, end, node, match)
+                if date_span and date_span.start <= index < date_span.end:
+                    best, best_date_span = _completeness(match), date_span
+            node = node.parent if whole else None
+        return best_date_span
 
-    def _short_neighbours(self, index: int, box: Box) -> tuple[int, int]:
-        words, owners = self._outline.words, self._outline.owners
+    def _short_neighbours(self, index: int, node: Node) -> tuple[int, int]:
+        words, owners = self._tree.words, self._tree.owners
 
         def fits(at: int) -> bool:
-            return len(words[at]) <= 12 and box in (owners[at], owners[at].parent)
+            return len(words[at]) <= 12 and node in (owners[at], owners[at].parent)
 
         start, end = index, index + 1
-        while start > max(box.text_start, index - 2) and fits(start - 1):
+        while start > max(node.text_start, index - 2) and fits(start - 1):
             start -= 1
-        while end < min(box.text_end, index + 4) and fits(end):
+        while end < min(node.text_end, index + 4) and fits(end):
             end += 1
         return start, end
 
-    def _trimmed(self, start: int, end: int, box: Box, match: DateMatch) -> Stamp | None:
-        """The stamp over those of the joined texts that the match touches."""
+    def _trimmed(self, start: int, end: int, node: Node, match: DateMatch) -> DateSpan | None:
+        """The span over those of the joined texts that the match touches."""
         used: list[int] = []
         offset = skipped = last_end = 0
         for index in range(start, end):
-            length = len(self._outline.words[index])
+            length = len(self._tree.words[index])
             if offset < match.end and offset + length > match.start:
                 skipped = skipped if used else offset
                 used.append(index)
@@ -176,20 +176,20 @@ class Stamps:
             used[-1], last_end - match.end
         ):
             return None
-        return Stamp(
-            used[0], used[-1] + 1, box, match._replace(start=match.start - skipped, end=match.end - skipped)
+        return DateSpan(
+            used[0], used[-1] + 1, node, match._replace(start=match.start - skipped, end=match.end - skipped)
         )
 
     def _is_headline(self, index: int, left_over: int) -> bool:
         """The year that opens "2024 in review" is no part of the day that stands before it."""
-        owner = self._outline.owners[index]
+        owner = self._tree.owners[index]
         tags = {owner.tag, (owner.parent or owner).tag}
-        text = self._outline.words[index]
+        text = self._tree.words[index]
         is_wordy = left_over * text_weight(text) / len(text) > _LONGEST_AFFIX
         return is_wordy and ("a" in tags or not tags.isdisjoint(HEADINGS))
 
     def _belong_together(self, indexes: list[int], match: DateMatch) -> bool:
-        words, owners = self._outline.words, self._outline.owners
+        words, owners = self._tree.words, self._tree.owners
         # Numbers in links of their own are a pager or a calendar.
         if len({owners[index] for index in indexes if owners[index].tag == "a"}) > 1:
             return False
@@ -206,12 +206,12 @@ class Stamps:
         )
 
 
-def _text_place(box: Box) -> int:
+def _text_place(node: Node) -> int:
     """An empty element at a card's end would otherwise count towards the next card."""
-    around = box
+    around = node
     while around.text_start == around.text_end and around.parent:
         around = around.parent
-    return min(box.text_start, around.text_end - 1)
+    return min(node.text_start, around.text_end - 1)
 
 
 def _completeness(match: DateMatch | None) -> int:

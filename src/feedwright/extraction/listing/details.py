@@ -8,9 +8,9 @@ from collections import Counter
 
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.phrases import BYLINE_LABEL, is_link_filler
-from feedwright.extraction.listing.tree import Box, common_ancestor, text_weight
+from feedwright.extraction.listing.tree import Node, common_ancestor, text_weight
 from feedwright.page import Element
 from feedwright.page.images import image_address
 
@@ -32,8 +32,8 @@ _MOST_PICTURES = 6
 _SEPARATORS = " ,;|/·•-–—:#[]【】"
 
 
-def find_teasers(cards: list[Card], titles: list[str], survey: Survey) -> list[Part | None]:
-    lines = [_teaser_lines(card, title, survey) for card, title in zip(cards, titles, strict=True)]
+def find_teasers(cards: list[Card], titles: list[str], page_index: PageIndex) -> list[Part | None]:
+    lines = [_teaser_lines(card, title, page_index) for card, title in zip(cards, titles, strict=True)]
     repeats = Counter(line.text for own in lines for line in own)
     stock = {text for text, count in repeats.items() if count > max(2, len(cards) / 2)}
     return [
@@ -41,32 +41,32 @@ def find_teasers(cards: list[Card], titles: list[str], survey: Survey) -> list[P
     ]
 
 
-def _teaser_lines(card: Card, title: str, survey: Survey) -> list[Part]:
+def _teaser_lines(card: Card, title: str, page_index: PageIndex) -> list[Part]:
     """The card's lines of prose, less the headline and the small fields that share a line with them."""
     lines: list[Part] = []
     line = None
-    weights = survey.outline.weights
+    weights = page_index.tree.weights
     for part in card.parts:
         is_field = (
             part is card.title
-            or (part.box.marks & _NO_TEASER and not part.box.marks & v.TEASER and len(part.text) < 120)
-            or (part.stamp and part.stamp.match.rest < 25)
+            or (part.node.marks & _NO_TEASER and not part.node.marks & v.TEASER and len(part.text) < 120)
+            or (part.date_span and part.date_span.match.rest < 25)
             or (part.anchor and is_link_filler(part.text))
             # A short link to the story after its teaser is a "read more", in whatever words.
-            or (line and not line.anchor and part.anchor in card.lead.anchors and len(part.text) < 40)
+            or (line and not line.anchor and part.anchor in card.link.anchors and len(part.text) < 40)
         )
         if is_field:
             line = None
-        elif line and not part.opens_line and not part.box.marks & v.TEASER:
+        elif line and not part.opens_line and not part.node.marks & v.TEASER:
             line.end = part.end
             line.anchor = line.anchor if line.anchor is part.anchor else None
         else:
-            line = Part(part.start, part.box, part.anchor, part.marks, opens_line=True)
-            line.end, line.slot, line.stamp = part.end, part.slot, part.stamp
+            line = Part(part.start, part.node, part.anchor, part.marks, opens_line=True)
+            line.end, line.slot, line.date_span = part.end, part.slot, part.date_span
             lines.append(line)
     lines = [line for line in lines if weights[line.end] - weights[line.start] >= _SHORTEST_TEASER / 2]
     for line in lines:
-        line.text = survey.outline.text(line.start, line.end).lstrip(_SEPARATORS[:10])
+        line.text = page_index.tree.text(line.start, line.end).lstrip(_SEPARATORS[:10])
     return [line for line in lines if _could_be_teaser(line, card, title)]
 
 
@@ -76,7 +76,7 @@ def _could_be_teaser(line: Part, card: Card, title: str) -> bool:
         return False
     if text.rstrip(".… ") in title or (title in text and len(text) < len(title) + 25):
         return False
-    if line.anchor and line.anchor not in card.lead.anchors:
+    if line.anchor and line.anchor not in card.link.anchors:
         return False
     aside = line.marks & (v.AUTHOR | v.CATEGORY | v.CAPTION | v.SOCIAL | v.RELATED) or BYLINE_LABEL.match(
         text
@@ -95,35 +95,31 @@ def shortened(teaser: str) -> str:
     return (head.rpartition(" ")[0] if " " in head[-40:] else head) + "…"
 
 
-def find_images(cards: list[Card], survey: Survey) -> list[tuple[Box, str] | None]:
-    around = common_ancestor(cards[0].box, cards[-1].box).element
+def find_images(cards: list[Card], page_index: PageIndex) -> list[tuple[Node, str] | None]:
+    around = common_ancestor(cards[0].node, cards[-1].node).element
     backdrops = {*around.select(_BACKDROPS), *([around] if around.matches(_BACKDROPS) else [])}
-    images = [_image(card, backdrops, survey) for card in cards]
+    images = [_image(card, backdrops, page_index) for card in cards]
     # A picture on nearly every card of a long list is a bullet or a logo.
     uses = Counter([image[1] for image in images if image])
     return [image if image and uses[image[1]] <= max(3, 0.8 * len(cards)) else None for image in images]
 
 
-def _image(card: Card, backdrops: set[Element], survey: Survey) -> tuple[Box, str] | None:
-    outline = survey.outline
+def _image(card: Card, backdrops: set[Element], page_index: PageIndex) -> tuple[Node, str] | None:
+    tree = page_index.tree
     # In a flat run the picture is a sibling, known by the link around it.
-    start, end = min(card.box.index, card.lead.anchors[0].index), card.box.end
-    while (
-        card.end > card.box.text_end and end < len(outline.boxes) and outline.boxes[end].text_start < card.end
-    ):
+    start, end = min(card.node.index, card.link.anchors[0].index), card.node.end
+    while card.end > card.node.text_end and end < len(tree.nodes) and tree.nodes[end].text_start < card.end:
         end += 1
-    indexes = outline.image_indexes
-    boxes = [
-        outline.boxes[index] for index in indexes[bisect_left(indexes, start) : bisect_left(indexes, end)]
-    ]
+    indexes = tree.image_indexes
+    nodes = [tree.nodes[index] for index in indexes[bisect_left(indexes, start) : bisect_left(indexes, end)]]
     if backdrops:
-        boxes += [box for box in outline.boxes[start : min(end, start + 120)] if box.element in backdrops]
-    for box in boxes[:_MOST_PICTURES]:
-        if card.end < card.box.text_end and box.text_start >= card.end:
+        nodes += [node for node in tree.nodes[start : min(end, start + 120)] if node.element in backdrops]
+    for node in nodes[:_MOST_PICTURES]:
+        if card.end < card.node.text_end and node.text_start >= card.end:
             continue
-        address = image_address(box.element, survey.page)
-        if address and not _NO_PICTURE.search(f"{address} {box.element.attr('class') or ''}".lower()):
-            return box, address
+        address = image_address(node.element, page_index.page)
+        if address and not _NO_PICTURE.search(f"{address} {node.element.attr('class') or ''}".lower()):
+            return node, address
     return None
 
 
@@ -132,10 +128,10 @@ def find_authors(card: Card) -> list[Part]:
     labelled = False
     for part in card.parts:
         after_label, labelled = labelled, False
-        if part is card.title or part.stamp or len(part.text) > 80:
+        if part is card.title or part.date_span or len(part.text) > 80:
             continue
         label = BYLINE_LABEL.match(part.text + " ")
-        marked = part.marks & v.AUTHOR and not part.box.marks & (v.DATE | v.CATEGORY | v.COMMENTS | v.UNSEEN)
+        marked = part.marks & v.AUTHOR and not part.node.marks & (v.DATE | v.CATEGORY | v.COMMENTS | v.UNSEEN)
         linked = _leads_to(part, _AUTHOR_ADDRESS)
         if label or linked or ((marked or after_label) and not _leads_to(part, _CATEGORY_ADDRESS)):
             name = author_name(part)
@@ -145,7 +141,7 @@ def find_authors(card: Card) -> list[Part]:
             ):
                 found.append(part)
     # Around a linked name stand words such as "posted in". Co-authors share a place; a last poster does not.
-    linked_names = [part for part in found if part.anchor and part.anchor not in card.lead.anchors]
+    linked_names = [part for part in found if part.anchor and part.anchor not in card.link.anchors]
     return [part for part in linked_names if part.slot[0] == linked_names[0].slot[0]][:5] or found[:1]
 
 
@@ -171,19 +167,19 @@ def find_categories(card: Card, teaser: Part | None) -> list[Part]:
         and not (teaser and teaser.start < part.start < teaser.end - 1)
     ]
     # Beside linked categories stand labels such as "Tags".
-    return [part for part in found if part.anchor and part.anchor not in card.lead.anchors][:10] or found[:10]
+    return [part for part in found if part.anchor and part.anchor not in card.link.anchors][:10] or found[:10]
 
 
 def _is_category(part: Part, card: Card) -> bool:
-    box = part.box
-    if part.anchor and part.anchor not in card.lead.anchors:
+    node = part.node
+    if part.anchor and part.anchor not in card.link.anchors:
         marked = _leads_to(part, _CATEGORY_ADDRESS) or (
             bool(part.marks & v.CATEGORY) and not _leads_to(part, _AUTHOR_ADDRESS)
         )
     else:
-        is_whole = box.text_end - box.text_start == part.end - part.start
-        marked = is_whole and bool((box.marks | (box.parent or box).marks) & part.marks & v.CATEGORY)
-    if not marked or box.marks & (v.DATE | v.AUTHOR | v.UNSEEN):
+        is_whole = node.text_end - node.text_start == part.end - part.start
+        marked = is_whole and bool((node.marks | (node.parent or node).marks) & part.marks & v.CATEGORY)
+    if not marked or node.marks & (v.DATE | v.AUTHOR | v.UNSEEN):
         return False
     return not part.text[0].isdigit() and part.text[-1] not in ":：" and bool(category_name(part))
 

@@ -7,11 +7,11 @@ from datetime import timedelta
 from math import log1p
 
 from feedwright.extraction.listing import vocabulary as v
-from feedwright.extraction.listing.date_spans import Stamp
+from feedwright.extraction.listing.date_spans import DateSpan
 from feedwright.extraction.listing.groups import Group, own_markup
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, runs_in_prose
-from feedwright.extraction.listing.tree import Box, common_ancestor, count_between, marks_between
+from feedwright.extraction.listing.tree import Node, common_ancestor, count_between, marks_between
 
 _REGIONS = {
     "in_navigation": v.NAVIGATION,
@@ -42,12 +42,12 @@ _SIDE_ROLES = v.AUTHOR | v.CATEGORY | v.META | v.SOCIAL | v.COMMENTS | v.BADGE |
 _RIVALLED = ("stories", "text", "dated_stories", "headline_text", "bulk")
 
 
-def measure(groups: list[Group], survey: Survey) -> None:
+def measure(groups: list[Group], page_index: PageIndex) -> None:
     for group in groups:
-        features = group.features = _of_links(group, survey)
-        features |= _of_cards(group, survey)
-        features |= _of_addresses(group, survey)
-        features |= _of_place(group, survey)
+        features = group.features = _of_links(group, page_index)
+        features |= _of_cards(group, page_index)
+        features |= _of_addresses(group, page_index)
+        features |= _of_place(group, page_index)
         features["dated_stories"] = features["stories"] * features["dated"]
         features["bulk"] = features["stories"] ** 0.5 * min(features["card_length"], 5.5) ** 3
         features["bulk"] *= features["distinct_links"] * (0.2 if features["in_margin"] else 1)
@@ -58,56 +58,59 @@ def measure(groups: list[Group], survey: Survey) -> None:
             group.features[name] = log1p(group.features[name])
 
 
-def _of_links(group: Group, survey: Survey) -> dict[str, float]:
-    leads = group.leads
-    count = len(leads)
-    weights = [lead.weight for lead in leads]
-    distinct = len({lead.link or lead.text for lead in leads})
+def _of_links(group: Group, page_index: PageIndex) -> dict[str, float]:
+    links = group.links
+    count = len(links)
+    weights = [link.weight for link in links]
+    distinct = len({link.url or link.text for link in links})
     return {
         "stories": distinct,
         "distinct_links": distinct / count,
-        "distinct_texts": len({lead.headline for lead in leads}) / count,
-        "unnamed": sum([lead.headline is not lead.text for lead in leads]) / count,
+        "distinct_texts": len({link.headline for link in links}) / count,
+        "unnamed": sum([link.headline is not link.text for link in links]) / count,
         "link_length": log1p(sum(weights) / count),
         "headline_text": sum([min(weight, 100) for weight in weights if weight >= HEADLINE_WEIGHT]),
         "headlines": sum([weight >= HEADLINE_WEIGHT for weight in weights]) / count,
-        "in_heading": sum([lead.in_heading for lead in leads]) / count,
-        "anchors": sum([len(lead.anchors) for lead in leads]) / count,
-        "linked_elsewhere": sum([survey.link_counts[lead.link] > 1 for lead in leads]) / count,
-        "scripted": sum([lead.link is None for lead in leads]) / count,
+        "in_heading": sum([link.in_heading for link in links]) / count,
+        "anchors": sum([len(link.anchors) for link in links]) / count,
+        "linked_elsewhere": sum([page_index.link_counts[link.url] > 1 for link in links]) / count,
+        "scripted": sum([link.url is None for link in links]) / count,
     }
 
 
-def _of_cards(group: Group, survey: Survey) -> dict[str, float]:
-    outline, stamps = survey.outline, survey.stamps
-    weights = group.card_weights(outline)
-    tomorrow = (survey.options.now + timedelta(days=1)).timetuple()[:3]
+def _of_cards(group: Group, page_index: PageIndex) -> dict[str, float]:
+    tree, date_spans = page_index.tree, page_index.date_spans
+    weights = group.card_weights(tree)
+    tomorrow = (page_index.options.now + timedelta(days=1)).timetuple()[:3]
     second = dated = near = images = headings = links = rivals = prose = level = length = is_date = 0.0
     for position in group.sample:
-        lead, card = group.leads[position], group.cards[position]
-        box = lead.box
-        inside = stamps.between(card.text_start, group.ends[position])
+        link, card = group.links[position], group.cards[position]
+        node = link.node
+        inside = date_spans.between(card.text_start, group.ends[position])
         if inside:
             near += 1
             dated += _datedness(inside, tomorrow)
-            is_date += box.text_end - box.text_start == 1 and any(
-                stamp.start == box.text_start and stamp.match.rest < 3 for stamp in inside
+            is_date += node.text_end - node.text_start == 1 and any(
+                date_span.start == node.text_start and date_span.match.rest < 3 for date_span in inside
             )
         else:
-            near += bool(stamps.between(card.text_start - 2, card.text_end + 2))
-        images += count_between(outline.image_indexes, card.index, card.end) > 0
-        titles = outline.headings_in(card)
+            near += bool(date_spans.between(card.text_start - 2, card.text_end + 2))
+        images += count_between(tree.image_indexes, card.index, card.end) > 0
+        titles = tree.headings_in(card)
         headings += len(titles) == 1 or 0.5 * bool(titles)
         level += 7 - int(titles[0].tag[1]) if titles else 0
-        links += min(count_between(survey.lead_indexes, card.index, card.end) - 1, 12)
-        own = count_between(survey.headline_indexes, box.index, box.index + 1)
-        rivals += min(count_between(survey.headline_indexes, card.index, card.end) - own, 3)
+        links += min(count_between(page_index.link_indexes, card.index, card.end) - 1, 12)
+        own = count_between(page_index.headline_indexes, node.index, node.index + 1)
+        rivals += min(count_between(page_index.headline_indexes, card.index, card.end) - own, 3)
         length += log1p(weights[position])
-        second += count_between(survey.headline_indexes, card.index, box.index) > 0
-        prose += runs_in_prose(lead, outline)
+        second += count_between(page_index.headline_indexes, card.index, node.index) > 0
+        prose += runs_in_prose(link, tree)
     size = len(group.sample)
     among = sum(
-        [stamp.stands_alone for stamp in stamps.between(group.start - 2, min(group.end, group.start + 24))]
+        [
+            date_span.stands_alone
+            for date_span in date_spans.between(group.start - 2, min(group.end, group.start + 24))
+        ]
     )
     return {
         "dated": dated / size,
@@ -127,20 +130,20 @@ def _of_cards(group: Group, survey: Survey) -> dict[str, float]:
     }
 
 
-def _datedness(stamps: list[Stamp], tomorrow: tuple[int, ...]) -> float:
+def _datedness(date_spans: list[DateSpan], tomorrow: tuple[int, ...]) -> float:
     """A day to come marks an event, not a story."""
     past = [
-        stamp
-        for stamp in stamps
-        if not stamp.match.has_year
-        or stamp.match.moment
-        or any((day.year or 0, day.month, day.day) <= tomorrow for day in stamp.match.readings)
+        date_span
+        for date_span in date_spans
+        if not date_span.match.has_year
+        or date_span.match.moment
+        or any((day.year or 0, day.month, day.day) <= tomorrow for day in date_span.match.readings)
     ]
-    return 1 if any(stamp.stands_alone for stamp in past) else 0.5 * bool(past)
+    return 1 if any(date_span.stands_alone for date_span in past) else 0.5 * bool(past)
 
 
-def _of_addresses(group: Group, survey: Survey) -> dict[str, float]:
-    addresses, own = group.addresses, survey.address
+def _of_addresses(group: Group, page_index: PageIndex) -> dict[str, float]:
+    addresses, own = group.addresses, page_index.address
     size = len(addresses)
     _, _, _, _, depth, words, digits, dated, query, index, service, document, asset, shapes = zip(
         *addresses, strict=True
@@ -164,89 +167,92 @@ def _of_addresses(group: Group, survey: Survey) -> dict[str, float]:
     }
 
 
-def _of_place(group: Group, survey: Survey) -> dict[str, float]:
-    outline = survey.outline
-    middle = len(group.leads) // 2
-    box, card = group.leads[middle].box, group.cards[middle]
+def _of_place(group: Group, page_index: PageIndex) -> dict[str, float]:
+    tree = page_index.tree
+    middle = len(group.links) // 2
+    node, card = group.links[middle].node, group.cards[middle]
     around = card.parent or card
     region = around.zone | (card.marks & (v.ADVERT | v.HIDDEN | v.FEATURED | v.SLIDER | v.ASIDE | v.RELATED))
     if region & v.NAVIGATION and _is_news_styled_as_menu(group, around):
         region &= ~v.NAVIGATION
-    role = marks_between(box, around)
+    role = marks_between(node, around)
     features: dict[str, float] = {name: bool(region & mark) for name, mark in _REGIONS.items()}
     features |= {name: bool(role & mark) for name, mark in _ROLES.items()}
     features["in_margin"] = bool(region & (v.NAVIGATION | v.ASIDE | v.FOOTER | v.RELATED | v.COMMENTS))
-    features["link_is_aside"] = bool((box.marks | (box.parent or box).marks) & ~card.marks & _SIDE_ROLES)
+    features["link_is_aside"] = bool((node.marks | (node.parent or node).marks) & ~card.marks & _SIDE_ROLES)
 
     above = around.parent or around
-    features["nested_list"] = card.tag == above.tag == "li" and outline.weight(card) == outline.weight(box)
+    features["nested_list"] = card.tag == above.tag == "li" and tree.weight(card) == tree.weight(node)
 
-    weights, total = outline.weights, outline.weights[-1] or 1
+    weights, total = tree.weights, tree.weights[-1] or 1
     start, end = group.start, group.end
     span = weights[end] - weights[start]
     features["starts_at"] = weights[start] / total
     features["span"] = span / total
-    features["density"] = sum(group.card_weights(outline)) / (span or 1)
-    features["headlines_before"] = log1p(bisect_left(survey.headline_indexes, group.cards[0].index))
-    pager = bisect_left(survey.pager_starts, end)
-    features["pager_follows"] = pager < len(survey.pager_starts) and survey.pager_starts[pager] - end < 8
+    features["density"] = sum(group.card_weights(tree)) / (span or 1)
+    features["headlines_before"] = log1p(bisect_left(page_index.headline_indexes, group.cards[0].index))
+    pager = bisect_left(page_index.pager_starts, end)
+    features["pager_follows"] = (
+        pager < len(page_index.pager_starts) and page_index.pager_starts[pager] - end < 8
+    )
     features["after_heading"] = features["under_heading"] = 0
-    if heading := survey.main_heading:
+    if heading := page_index.main_heading:
         gap = weights[start] - weights[heading.text_start]
         features["after_heading"] = 1 / (1 + gap / 400) if gap >= 0 else -0.5
         shared = common_ancestor(heading, group.cards[0])
-        features["under_heading"] = span / (outline.weight(shared) or 1) if gap >= 0 else 0
+        features["under_heading"] = span / (tree.weight(shared) or 1) if gap >= 0 else 0
     return features
 
 
-def _is_news_styled_as_menu(group: Group, around: Box) -> bool:
+def _is_news_styled_as_menu(group: Group, around: Node) -> bool:
     """Content systems give any list of links the class "menu". No real menu has a date on each entry."""
     outer = around.parent.zone if around.parent else 0
     features = group.features
-    is_news = len(group.leads) > 2 and features["dated"] > 0.8 and features["headlines"] > 0.3
+    is_news = len(group.links) > 2 and features["dated"] > 0.8 and features["headlines"] > 0.3
     return is_news and not outer & (v.NAVIGATION | v.HEADER | v.FOOTER)
 
 
-def measure_relation(group: Group, main: Group, survey: Survey) -> dict[str, float]:
+def measure_relation(group: Group, main: Group, page_index: PageIndex) -> dict[str, float]:
     """How a group stands to the main list, which decides whether it continues that list."""
-    outline = survey.outline
+    tree = page_index.tree
     ours, theirs = group.addresses, main.addresses
     size = len(ours)
     shapes, sections = {a.shape for a in theirs}, {(a.host, a.section) for a in theirs}
     styles = {a.style for a in theirs}
-    main_links = {lead.link for lead in main.leads}
+    main_links = {link.url for link in main.links}
     main_starts = [card.index for card in main.cards]
     inside = 0
     for position in group.sample:
-        box = group.leads[position].box
-        at = bisect_left(main_starts, box.index + 1) - 1
-        inside += at >= 0 and main.cards[at].holds(box)
+        node = group.links[position].node
+        at = bisect_left(main_starts, node.index + 1) - 1
+        inside += at >= 0 and main.cards[at].holds(node)
     first, main_first = group.cards[0], main.cards[0]
     shared = common_ancestor(first, main_first)
-    main_span = outline.weights[main.end] - outline.weights[main.start]
+    main_span = tree.weights[main.end] - tree.weights[main.start]
     gap = max(
-        outline.weights[group.start] - outline.weights[main.end],
-        outline.weights[main.start] - outline.weights[group.end],
+        tree.weights[group.start] - tree.weights[main.end],
+        tree.weights[main.start] - tree.weights[group.end],
         0,
     )
-    box, main_box = group.leads[0].box, main.leads[0].box
+    node, main_node = group.links[0].node, main.links[0].node
     own, other = group.features, main.features
-    one_each = 0.6 <= len(group.leads) / len(main.leads) <= 1.4
+    one_each = 0.6 <= len(group.links) / len(main.links) <= 1.4
     relation: dict[str, float] = {
         "score": group.score,
         "main_score": main.score,
         "same_shape": sum([a.shape in shapes for a in ours]) / size,
         "same_style": sum([a.style in styles for a in ours]) / size,
         "same_section": sum([(a.host, a.section) in sections for a in ours]) / size,
-        "repeats_main": sum([lead.link in main_links for lead in group.leads]) / len(group.leads),
+        "repeats_main": sum([link.url in main_links for link in group.links]) / len(group.links),
         "inside_main_cards": inside / size,
         "before_main": group.start < main.start,
         "after_main": group.start >= main.end,
         "gap": log1p(gap),
-        "closeness": main_span / (outline.weight(shared) or 1),
-        "other_margins": (marks_between(first, shared) & ~main_box.zone & v.MARGINS).bit_count(),
+        "closeness": main_span / (tree.weight(shared) or 1),
+        "other_margins": (marks_between(first, shared) & ~main_node.zone & v.MARGINS).bit_count(),
         "same_markup": _same_markup(group, main),
-        "same_marks": (box.zone & main_box.zone).bit_count() / ((box.zone | main_box.zone).bit_count() or 1),
+        "same_marks": (node.zone & main_node.zone).bit_count()
+        / ((node.zone | main_node.zone).bit_count() or 1),
         "beside_main_cards": (main_first.parent or main_first).holds(first) and not inside,
         "like_main": (
             sum([a.shape in shapes for a in ours])
@@ -256,7 +262,7 @@ def measure_relation(group: Group, main: Group, survey: Survey) -> dict[str, flo
         ),
         "field_of_main": inside >= 0.8 * size
         and (not own["in_heading"] or own["unnamed"] > 0.5)
-        and (one_each or len({lead.text for lead in group.leads}) <= len(group.leads) / 2),
+        and (one_each or len({link.text for link in group.links}) <= len(group.links) / 2),
         "main_pager": other["pager_follows"],
         "main_share": other["span"] * other["density"],
         "main_dated": other["dated"],
@@ -280,5 +286,5 @@ def measure_relation(group: Group, main: Group, survey: Survey) -> dict[str, flo
 
 
 def _same_markup(group: Group, main: Group) -> float:
-    steps = list(zip(own_markup(group.leads[0].box), own_markup(main.leads[0].box), strict=True))
+    steps = list(zip(own_markup(group.links[0].node), own_markup(main.links[0].node), strict=True))
     return sum([(ours[0] == theirs[0]) + (ours == theirs) for ours, theirs in steps]) / (2 * len(steps))

@@ -17,102 +17,15 @@ from feedwright.extraction.listing.analysis import Analysis, take_links, take_li
 from feedwright.extraction.listing.cards import Card, cut_cards
 from feedwright.extraction.listing.entries import find_entries
 from feedwright.extraction.listing.groups import Group, cards_around
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.items import read_stories
-from feedwright.extraction.listing.links import HEADLINE_WEIGHT, Lead, without_fragment
+from feedwright.extraction.listing.links import HEADLINE_WEIGHT, Link, without_fragment
 from feedwright.extraction.listing.phrases import is_link_filler
 from feedwright.extraction.listing.ranking import Choice, join, shipped_models
-from feedwright.extraction.listing.tree import HEADINGS, Box, text_weight
+from feedwright.extraction.listing.tree import HEADINGS, Node, text_weight
 from feedwright.model.feed import Draft
 from feedwright.model.links import clean_link, resolve_link
 from feedwright.page import Element
-
-
-def cards_of_lists(lists: list[list[list[Element]]], survey: Survey) -> list[list[Card]]:
-    """The cards of each list of items, each item being one or more elements.
-
-    A link or a heading stands for the card around it. Any other item is its card.
-    """
-    boxes = {box.element: box for box in survey.outline.boxes}
-    leads = _leads_by_anchor(survey)
-    cards: dict[int, list[Card]] = {}
-    groups: dict[int, Group] = {}
-    for at, items in enumerate(lists):
-        runs = [run for item in items if (run := [boxes[element] for element in item if element in boxes])]
-        heads = [survey.places.locate(run[0]) for run in runs]
-        are_single = all(len(run) == 1 for run in runs)
-        if heads and are_single and all(box.tag == "a" or box.element in leads for box in heads):
-            own = dict.fromkeys(leads.get(box.element) or _lead_in(box, box, survey) for box in heads)
-            groups[at] = group_of(list(own), survey)
-        elif heads and are_single and (entries := _entries_at(heads, survey)):
-            cards[at] = entries
-        elif heads and are_single and all(box.tag in HEADINGS for box in heads):
-            groups[at] = group_of([_lead_in(box, box, survey) for box in heads], survey)
-        else:
-            cards[at] = [_card(run, survey) for run in runs]
-    cards |= dict(zip(groups, cut_cards(list(groups.values()), survey), strict=True))
-    return [cards[at] for at in range(len(lists))]
-
-
-def leads_by_place(anchors: list[Element], survey: Survey) -> list[list[Lead]]:
-    """The leads of these links, sorted into like ones. Those that look most like headlines come first."""
-    leads = _leads_by_anchor(survey)
-    places: defaultdict[int, list[Lead]] = defaultdict(list)
-    for lead in dict.fromkeys(leads[anchor] for anchor in anchors if anchor in leads):
-        places[lead.box.path].append(lead)
-    return sorted(places.values(), key=lambda own: (_headline_rank(own[0]), len(own)), reverse=True)
-
-
-def group_of(leads: list[Lead], survey: Survey) -> Group:
-    """A group that was not weighed. It can be cut into cards, and no more."""
-    leads = sorted(leads, key=lambda lead: lead.box.index)
-    cards = cards_around(leads, survey)
-    return Group(leads=leads, cards=cards, ends=[card.text_end for card in cards], sample=[], addresses=[])
-
-
-def entry_lead(box: Box, around: Box, survey: Survey) -> Lead:
-    """For an entry with no link: its address is that of its anchor, if it has one."""
-    name = box.element.attr("id") or around.element.attr("id")
-    return Lead(
-        survey.places.locate(box), name and f"{without_fragment(survey.page.url)}#{name}", survey.outline
-    )
-
-
-def _leads_by_anchor(survey: Survey) -> dict[Element, Lead]:
-    return {anchor.element: lead for lead in survey.leads for anchor in lead.anchors}
-
-
-def _entries_at(boxes: list[Box], survey: Survey) -> list[Card]:
-    entries = find_entries(survey)
-    cards = entries.cards if entries else []
-    return cards if boxes in ([card.lead.box for card in cards], [card.box for card in cards]) else []
-
-
-def _card(run: list[Box], survey: Survey) -> Card:
-    return Card(_lead_in(run[0], run[-1], survey), run[0], run[0].text_start, run[-1].text_end)
-
-
-def _lead_in(first: Box, last: Box, survey: Survey) -> Lead:
-    indexes = survey.lead_indexes
-    inside = survey.leads[bisect_left(indexes, first.index) : bisect_left(indexes, last.end)]
-    if inside:
-        return max(inside, key=_headline_rank)
-    if around := first.element.closest("a[href]:not([href^='#'])"):
-        return Lead(first, around.attr("href"), survey.outline)
-    return entry_lead(next(iter(survey.outline.headings_in(first)), first), first, survey)
-
-
-def _headline_rank(lead: Lead) -> tuple[bool, bool, bool, int]:
-    is_named = bool(lead.text) and not is_link_filler(lead.text)
-    is_plain = not lead.box.marks & (v.CATEGORY | v.AUTHOR | v.COMMENTS | v.SOCIAL)
-    is_titled = lead.in_heading or bool(lead.box.marks & v.TITLE)
-    return (
-        is_plain,
-        is_named and is_titled,
-        not lead.box.zone & v.MARGINS,
-        min(lead.weight, 3 * HEADLINE_WEIGHT),
-    )
-
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _ADDRESS = re.compile(r"(?:https?://|\.{0,2}/|\?|#\S|[\w.-]+\.[a-z]{2,}/)\S*", re.IGNORECASE)
@@ -124,6 +37,94 @@ _LEAST_LIKENESS = 0.88
 _SURE = 0.95
 
 _SAME, _PART, _ALIKE, _NEAR = 4, 3, 2, 1
+
+
+def cards_of_lists(lists: list[list[list[Element]]], page_index: PageIndex) -> list[list[Card]]:
+    """The cards of each list of items, each item being one or more elements.
+
+    A link or a heading stands for the card around it. Any other item is its card.
+    """
+    nodes = {node.element: node for node in page_index.tree.nodes}
+    links = _links_by_anchor(page_index)
+    cards: dict[int, list[Card]] = {}
+    groups: dict[int, Group] = {}
+    for at, items in enumerate(lists):
+        runs = [run for item in items if (run := [nodes[element] for element in item if element in nodes])]
+        heads = [page_index.places.locate(run[0]) for run in runs]
+        are_single = all(len(run) == 1 for run in runs)
+        if heads and are_single and all(node.tag == "a" or node.element in links for node in heads):
+            own = dict.fromkeys(links.get(node.element) or _link_in(node, node, page_index) for node in heads)
+            groups[at] = group_of(list(own), page_index)
+        elif heads and are_single and (entries := _entries_at(heads, page_index)):
+            cards[at] = entries
+        elif heads and are_single and all(node.tag in HEADINGS for node in heads):
+            groups[at] = group_of([_link_in(node, node, page_index) for node in heads], page_index)
+        else:
+            cards[at] = [_card(run, page_index) for run in runs]
+    cards |= dict(zip(groups, cut_cards(list(groups.values()), page_index), strict=True))
+    return [cards[at] for at in range(len(lists))]
+
+
+def links_by_place(anchors: list[Element], page_index: PageIndex) -> list[list[Link]]:
+    """The links of these anchors, sorted into like ones. Those that look most like headlines come first."""
+    links = _links_by_anchor(page_index)
+    places: defaultdict[int, list[Link]] = defaultdict(list)
+    for link in dict.fromkeys(links[anchor] for anchor in anchors if anchor in links):
+        places[link.node.path].append(link)
+    return sorted(places.values(), key=lambda own: (_headline_rank(own[0]), len(own)), reverse=True)
+
+
+def group_of(links: list[Link], page_index: PageIndex) -> Group:
+    """A group that was not weighed. It can be cut into cards, and no more."""
+    links = sorted(links, key=lambda link: link.node.index)
+    cards = cards_around(links, page_index)
+    return Group(links=links, cards=cards, ends=[card.text_end for card in cards], sample=[], addresses=[])
+
+
+def entry_link(node: Node, around: Node, page_index: PageIndex) -> Link:
+    """For an entry with no link: its address is that of its anchor, if it has one."""
+    name = node.element.attr("id") or around.element.attr("id")
+    return Link(
+        page_index.places.locate(node),
+        name and f"{without_fragment(page_index.page.url)}#{name}",
+        page_index.tree,
+    )
+
+
+def _links_by_anchor(page_index: PageIndex) -> dict[Element, Link]:
+    return {anchor.element: link for link in page_index.links for anchor in link.anchors}
+
+
+def _entries_at(nodes: list[Node], page_index: PageIndex) -> list[Card]:
+    entries = find_entries(page_index)
+    cards = entries.cards if entries else []
+    return cards if nodes in ([card.link.node for card in cards], [card.node for card in cards]) else []
+
+
+def _card(run: list[Node], page_index: PageIndex) -> Card:
+    return Card(_link_in(run[0], run[-1], page_index), run[0], run[0].text_start, run[-1].text_end)
+
+
+def _link_in(first: Node, last: Node, page_index: PageIndex) -> Link:
+    indexes = page_index.link_indexes
+    inside = page_index.links[bisect_left(indexes, first.index) : bisect_left(indexes, last.end)]
+    if inside:
+        return max(inside, key=_headline_rank)
+    if around := first.element.closest("a[href]:not([href^='#'])"):
+        return Link(first, around.attr("href"), page_index.tree)
+    return entry_link(next(iter(page_index.tree.headings_in(first)), first), first, page_index)
+
+
+def _headline_rank(link: Link) -> tuple[bool, bool, bool, int]:
+    is_named = bool(link.text) and not is_link_filler(link.text)
+    is_plain = not link.node.marks & (v.CATEGORY | v.AUTHOR | v.COMMENTS | v.SOCIAL)
+    is_titled = link.in_heading or bool(link.node.marks & v.TITLE)
+    return (
+        is_plain,
+        is_named and is_titled,
+        not link.node.zone & v.MARGINS,
+        min(link.weight, 3 * HEADLINE_WEIGHT),
+    )
 
 
 class Example:
@@ -184,19 +185,19 @@ def _bare(link: str) -> str:
 
 def teach(analysis: Analysis, examples: Sequence[Example]) -> Analysis | None:
     """The reading that holds the examples, as far as they are on the page. None where none is."""
-    survey, ranked = analysis.survey, analysis.choice.ranked if analysis.choice else []
-    holders = [_holder(example, ranked, survey) for example in examples]
+    page_index, ranked = analysis.page_index, analysis.choice.ranked if analysis.choice else []
+    holders = [_holder(example, ranked, page_index) for example in examples]
     shown = [example.fit_among(analysis.drafts) for example in examples]
     if all(fit >= max(best, _PART) for fit, (best, _) in zip(shown, holders, strict=True)):
         return replace(analysis, confidence=max(analysis.confidence, _SURE))
-    other = None if all(fit >= _PART for fit, _ in holders) else _other_reading(survey, examples)
+    other = None if all(fit >= _PART for fit, _ in holders) else _other_reading(page_index, examples)
     groups = [group for _, group in holders if group]
     if other and sum(example.fit_among(other.drafts) for example in examples) > sum(
         fit for fit, _ in holders
     ):
         return other
     if not groups:
-        return _by_like_elements(survey, examples)
+        return _by_like_elements(page_index, examples)
     taught = take_groups(analysis, groups)
     if taught.choice and not all(example.fit_among(taught.drafts) for example in examples):
         # What the user points at is a story, however much it looks like a stray.
@@ -212,24 +213,26 @@ def take_group(analysis: Analysis, group: Group) -> Analysis:
 
 
 def _take_whole(analysis: Analysis, groups: list[Group]) -> None:
-    survey = analysis.survey
-    take_lists(analysis, [read_stories(cards, survey) for cards in cut_cards(groups, survey)], "links", _SURE)
+    page_index = analysis.page_index
+    take_lists(
+        analysis, [read_stories(cards, page_index) for cards in cut_cards(groups, page_index)], "links", _SURE
+    )
 
 
 def take_groups(analysis: Analysis, groups: list[Group], *, with_sequels: bool = True) -> Analysis:
     """The reading whose main lists are `groups`. `analysis` stays as it is."""
     assert analysis.choice is not None
-    survey = analysis.survey
+    page_index = analysis.page_index
     copies = {group: replace(group) for group in analysis.choice.ranked}
     ranked, mains = list(copies.values()), [copies[group] for group in groups]
     members = set(mains)
     for main in mains if with_sequels else ():
-        sequels = join(main, ranked, survey, shipped_models().joins).members
+        sequels = join(main, ranked, page_index, shipped_models().joins).members
         members.update(group for group in sequels if _could_continue(group, main))
     for group in ranked:
         group.belongs = float(group in members)
     choice = Choice(max(mains, key=lambda group: group.score), ranked)
-    taught = Analysis(survey, choice, is_listing=1.0)
+    taught = Analysis(page_index, choice, is_listing=1.0)
     take_links(taught, choice)
     taught.confidence = max(taught.confidence, _SURE)
     return taught
@@ -239,7 +242,7 @@ def _could_continue(group: Group, main: Group) -> bool:
     """The model of sequels was fitted to main lists, and would let the page's best list continue any box."""
     if group.score <= main.score:
         return True
-    margins = {own.leads[0].box.zone & v.MARGINS for own in (group, main)}
+    margins = {own.links[0].node.zone & v.MARGINS for own in (group, main)}
     sections = {(address.site, address.section) for address in main.addresses}
     return len(margins) == 1 and any(
         (address.site, address.section) in sections for address in group.addresses
@@ -251,14 +254,14 @@ def best_data(lists: list[DataList], examples: Sequence[Example]) -> DataList | 
     return lists[fits.index(max(fits))] if any(fits) else None
 
 
-def _holder(example: Example, ranked: list[Group], survey: Survey) -> tuple[int, Group | None]:
+def _holder(example: Example, ranked: list[Group], page_index: PageIndex) -> tuple[int, Group | None]:
     """The best group of those that show the example most surely."""
     best: tuple[int, Group | None] = 0, None
     for group in ranked:
-        fit = max(_lead_fit(example, lead) for lead in group.leads)
-        if fit < _PART and len(group.leads) > 1:
+        fit = max(_link_fit(example, link) for link in group.links)
+        if fit < _PART and len(group.links) > 1:
             texts = (
-                survey.outline.text(card.text_start, end)
+                page_index.tree.text(card.text_start, end)
                 for card, end in zip(group.cards, group.ends, strict=True)
             )
             fit = max(fit, _NEAR * any(map(example.is_within, texts)))
@@ -267,53 +270,53 @@ def _holder(example: Example, ranked: list[Group], survey: Survey) -> tuple[int,
     return best
 
 
-def _lead_fit(example: Example, lead: Lead) -> int:
-    title = lead.box.element.attr("title")
-    return max(example.fit(lead.text, lead.link), example.fit(title, None) if title else 0)
+def _link_fit(example: Example, link: Link) -> int:
+    title = link.node.element.attr("title")
+    return max(example.fit(link.text, link.url), example.fit(title, None) if title else 0)
 
 
-def _other_reading(survey: Survey, examples: Sequence[Example]) -> Analysis | None:
+def _other_reading(page_index: PageIndex, examples: Sequence[Example]) -> Analysis | None:
     """Entries without links, or a list in the page's data."""
-    taught = Analysis(survey, None, is_listing=1.0)
-    if entries := find_entries(survey):
-        take_lists(taught, [read_stories(entries.cards, survey)], "entries", _SURE)
+    taught = Analysis(page_index, None, is_listing=1.0)
+    if entries := find_entries(page_index):
+        take_lists(taught, [read_stories(entries.cards, page_index)], "entries", _SURE)
         if all(example.fit_among(taught.drafts) for example in examples):
             return taught
-    if data := best_data(data_lists(survey.page, survey.dates), examples):
-        return Analysis(survey, None, 1.0, data.strategy, _SURE, data.drafts, data=data)
+    if data := best_data(data_lists(page_index.page, page_index.dates), examples):
+        return Analysis(page_index, None, 1.0, data.strategy, _SURE, data.drafts, data=data)
     return None
 
 
-def _by_like_elements(survey: Survey, examples: Sequence[Example]) -> Analysis | None:
+def _by_like_elements(page_index: PageIndex, examples: Sequence[Example]) -> Analysis | None:
     """For a list that looks like none, such as short links or plain lines: all in the place of an example."""
     lists = []
     for example in examples:
-        if (lead := _best_lead(example, survey)) is not None:
-            alike = [other for other in survey.leads if other.box.path == lead.box.path]
-            lists += cut_cards([group_of(alike, survey)], survey)
-        elif boxes := _like_boxes(example, survey):
-            lists += cards_of_lists([[[box.element] for box in boxes]], survey)
-    distinct = {cards[0].box: cards for cards in lists if cards}
-    taught = Analysis(survey, None, is_listing=1.0)
-    take_lists(taught, [read_stories(cards, survey) for cards in distinct.values()], "entries", _SURE)
+        if (link := _best_link(example, page_index)) is not None:
+            alike = [other for other in page_index.links if other.node.path == link.node.path]
+            lists += cut_cards([group_of(alike, page_index)], page_index)
+        elif nodes := _like_nodes(example, page_index):
+            lists += cards_of_lists([[[node.element] for node in nodes]], page_index)
+    distinct = {cards[0].node: cards for cards in lists if cards}
+    taught = Analysis(page_index, None, is_listing=1.0)
+    take_lists(taught, [read_stories(cards, page_index) for cards in distinct.values()], "entries", _SURE)
     return taught if taught.drafts else None
 
 
-def _best_lead(example: Example, survey: Survey) -> Lead | None:
-    lead = max(survey.leads, key=lambda lead: _lead_fit(example, lead), default=None)
-    return lead if lead and _lead_fit(example, lead) else None
+def _best_link(example: Example, page_index: PageIndex) -> Link | None:
+    link = max(page_index.links, key=lambda link: _link_fit(example, link), default=None)
+    return link if link and _link_fit(example, link) else None
 
 
-def _like_boxes(example: Example, survey: Survey) -> list[Box]:
-    outline = survey.outline
-    owners = [survey.places.locate(box) for box in dict.fromkeys([*outline.headings, *outline.owners])]
+def _like_nodes(example: Example, page_index: PageIndex) -> list[Node]:
+    tree = page_index.tree
+    owners = [page_index.places.locate(node) for node in dict.fromkeys([*tree.headings, *tree.owners])]
     fits = {
-        box: example.fit(outline.text_of(box), None)
-        for box in owners
-        if outline.weight(box) <= _LONGEST_HEADLINE
+        node: example.fit(tree.text_of(node), None)
+        for node in owners
+        if tree.weight(node) <= _LONGEST_HEADLINE
     }
     best = max(fits, key=fits.__getitem__, default=None)
     if best is None or not fits[best]:
         return []
-    alike = sorted((box for box in owners if box.path == best.path), key=lambda box: box.index)
+    alike = sorted((node for node in owners if node.path == best.path), key=lambda node: node.index)
     return alike if len(alike) > 1 else []

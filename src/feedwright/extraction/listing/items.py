@@ -12,75 +12,79 @@ from feedwright.extraction.addresses import read_address
 from feedwright.extraction.listing import details
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part, cut_parts
-from feedwright.extraction.listing.date_spans import Stamp
-from feedwright.extraction.listing.dates import choose_stamps
-from feedwright.extraction.listing.index import Survey
-from feedwright.extraction.listing.links import HEADLINE_WEIGHT, Lead
+from feedwright.extraction.listing.date_spans import DateSpan
+from feedwright.extraction.listing.dates import choose_date_spans
+from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.links import HEADLINE_WEIGHT, Link
 from feedwright.extraction.listing.phrases import is_link_filler, marks_paid_content
 from feedwright.extraction.listing.titles import choose_titles
-from feedwright.extraction.listing.tree import Box, text_weight
+from feedwright.extraction.listing.tree import Node, text_weight
 from feedwright.model.feed import Draft
 from feedwright.model.links import clean_link, join_link
 
+_PLACE_IN_STORY = re.compile(r"#(?:comments?|respond|disqus_thread|more|notes)(?![a-z]).*|#\?.*")
+
 
 @dataclass(slots=True, eq=False)
-class Story:
+class CardItem:
     draft: Draft
     card: Card
-    stamp: Stamp | None
+    date_span: DateSpan | None
     teaser: Part | None
-    image: Box | None
+    image: Node | None
     authors: list[Part]
     categories: list[Part]
 
     @property
     def shown_date(self) -> DateMatch | None:
-        return self.stamp.match if self.stamp else None
+        return self.date_span.match if self.date_span else None
 
 
-def read_stories(cards: list[Card], survey: Survey) -> list[Story]:
+def read_stories(cards: list[Card], page_index: PageIndex) -> list[CardItem]:
     """The stories of one list of like cards."""
-    cut_parts(cards, survey)
-    titles = choose_titles(cards, survey)
-    stamps = choose_stamps(cards, survey)
-    days = survey.dates.settle([stamp and stamp.match for stamp in stamps])
-    teasers = details.find_teasers(cards, titles, survey)
-    images = details.find_images(cards, survey)
+    cut_parts(cards, page_index)
+    titles = choose_titles(cards, page_index)
+    date_spans = choose_date_spans(cards, page_index)
+    days = page_index.dates.settle([date_span and date_span.match for date_span in date_spans])
+    teasers = details.find_teasers(cards, titles, page_index)
+    images = details.find_images(cards, page_index)
     stories = []
-    for card, title, stamp, day, teaser, image in zip(
-        cards, titles, stamps, days, teasers, images, strict=True
+    for card, title, date_span, day, teaser, image in zip(
+        cards, titles, date_spans, days, teasers, images, strict=True
     ):
         authors, categories = details.find_authors(card), details.find_categories(card, teaser)
-        link = _spelled_link(card.lead, survey)
+        link = _spelled_link(card.link, page_index)
         draft = Draft(
             title=title or _named_by_address(link),
             link=link,
             description=teaser and details.shortened(teaser.text),
             pubdate=day,
-            date_text=_spelling(stamp, survey) if day and stamp else "",
+            date_text=_spelling(date_span, page_index) if day and date_span else "",
             image=image and image[1],
             author=", ".join(dict.fromkeys(map(details.author_name, authors))) if authors else None,
             categories=list(dict.fromkeys(map(details.category_name, categories))) if categories else [],
-            raw_html=card.box.element.html,
+            raw_html=card.node.element.html,
         )
-        stories.append(Story(draft, card, stamp, teaser, image and image[0], authors, categories))
+        stories.append(CardItem(draft, card, date_span, teaser, image and image[0], authors, categories))
     return stories
 
 
-def _spelled_link(lead: Lead, survey: Survey) -> str | None:
+def _spelled_link(link: Link, page_index: PageIndex) -> str | None:
     """Ids are made from the link as the page spells it, which is nearly always the resolved one."""
-    if lead.href is None or (lead.link and lead.link.endswith(lead.href) and "%" not in survey.page.base_url):
-        return lead.link
-    return join_link(survey.page.base_url, lead.href)
+    if link.href is None or (
+        link.url and link.url.endswith(link.href) and "%" not in page_index.page.base_url
+    ):
+        return link.url
+    return join_link(page_index.page.base_url, link.href)
 
 
-def _spelling(stamp: Stamp, survey: Survey) -> str:
-    if stamp.match.relative:
+def _spelling(date_span: DateSpan, page_index: PageIndex) -> str:
+    if date_span.match.relative:
         return ""
-    if stamp.attribute:
-        return stamp.box.element.attr(stamp.attribute) or ""
-    text = " ".join(survey.outline.words[stamp.start : stamp.end])
-    return text[stamp.match.start : stamp.match.end]
+    if date_span.attribute:
+        return date_span.node.element.attr(date_span.attribute) or ""
+    text = " ".join(page_index.tree.words[date_span.start : date_span.end])
+    return text[date_span.match.start : date_span.match.end]
 
 
 def _named_by_address(link: str | None) -> str:
@@ -88,10 +92,7 @@ def _named_by_address(link: str | None) -> str:
     return " ".join(name.replace("-", " ").replace("_", " ").split()).capitalize()
 
 
-_PLACE_IN_STORY = re.compile(r"#(?:comments?|respond|disqus_thread|more|notes)(?![a-z]).*|#\?.*")
-
-
-def without_strays(stories: list[Story], survey: Survey) -> list[Story]:
+def without_strays(stories: list[CardItem], page_index: PageIndex) -> list[CardItem]:
     """The stories of one list, less the few that differ from the rest in more ways than one."""
     stories = [story for story in stories if story.draft.title]
     unpaid = [story for story in stories if not _is_paid(story)]
@@ -100,7 +101,7 @@ def without_strays(stories: list[Story], survey: Survey) -> list[Story]:
     dated = sum(story.draft.pubdate is not None for story in stories)
     if len(stories) < 4 or dated == len(stories):
         return stories
-    addresses = [read_address(story.card.lead.link or survey.page.url) for story in stories]
+    addresses = [read_address(story.card.link.url or page_index.page.url) for story in stories]
     most = 0.7 * len(stories)
     shapes = Counter(address.shape for address in addresses)
     [(site, on_site)] = Counter(address.site for address in addresses).most_common(1)
@@ -126,21 +127,21 @@ def without_strays(stories: list[Story], survey: Survey) -> list[Story]:
     return kept
 
 
-def _is_paid(story: Story) -> bool:
+def _is_paid(story: CardItem) -> bool:
     card = story.card
-    if card.box.marks & v.ADVERT or "sponsored" in (card.lead.box.element.attr("rel") or ""):
+    if card.node.marks & v.ADVERT or "sponsored" in (card.link.node.element.attr("rel") or ""):
         return True
     return any(marks_paid_content(part.text) for part in card.parts if part is not card.title)
 
 
-def without_repeats(lists: list[list[Story]]) -> list[Story]:
+def without_repeats(lists: list[list[CardItem]]) -> list[CardItem]:
     """All stories in page order, each where the best list shows it. `lists` come best first."""
-    kept: list[Story] = []
-    firsts: dict[str, Story] = {}
+    kept: list[CardItem] = []
+    firsts: dict[str, CardItem] = {}
     for stories in lists:
-        own: dict[str, Story] = {}
+        own: dict[str, CardItem] = {}
         for story in stories:
-            link = _PLACE_IN_STORY.sub("", clean_link(story.card.lead.link or ""))
+            link = _PLACE_IN_STORY.sub("", clean_link(story.card.link.url or ""))
             if first := firsts.get(link):
                 first.draft.fill_gaps(story.draft)
             else:
@@ -149,4 +150,4 @@ def without_repeats(lists: list[list[Story]]) -> list[Story]:
                 own.setdefault(link, story)
         own.pop("", None)
         firsts |= own
-    return sorted(kept, key=lambda story: story.card.lead.box.index)
+    return sorted(kept, key=lambda story: story.card.link.node.index)

@@ -10,15 +10,15 @@ from operator import attrgetter
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.tree import (
     LINE_BREAK,
-    Box,
-    Outline,
+    Node,
     Places,
+    Tree,
     common_ancestor,
     count_between,
 )
 from feedwright.model.links import resolve_link
 
-PAGE_ORDER = attrgetter("box.index")
+PAGE_ORDER = attrgetter("node.index")
 # A link with this much text could be a headline.
 HEADLINE_WEIGHT = 28
 # A card's picture, headline and "read more" are at most this many links apart.
@@ -36,67 +36,67 @@ _SCRIPTED_ADDRESS = re.compile(
 )
 
 
-class Lead:
+class Link:
     """A link that may be a story: the anchor that names it best, and the neighbours that repeat its address."""
 
-    __slots__ = ("anchors", "box", "headline", "href", "in_heading", "link", "text", "weight")
+    __slots__ = ("anchors", "headline", "href", "in_heading", "node", "text", "url", "weight")
 
-    def __init__(self, box: Box, href: str | None, outline: Outline) -> None:
-        self.box = box
+    def __init__(self, node: Node, href: str | None, tree: Tree) -> None:
+        self.node = node
         self.href = href
-        self.link = resolve_link(outline.page.base_url, href) if href else None
+        self.url = resolve_link(tree.page.base_url, href) if href else None
         """None where only a script knows where the link goes."""
-        self.anchors = [box]
-        start, end = box.text_start, box.text_end
-        self.text = outline.text(start, end) if end > start else ""
+        self.anchors = [node]
+        start, end = node.text_start, node.text_end
+        self.text = tree.text(start, end) if end > start else ""
         self.headline = self.text
         """With `weight` and `in_heading`, of the card's headline where the link itself only says "read more"."""
-        self.weight = outline.weights[end] - outline.weights[start]
+        self.weight = tree.weights[end] - tree.weights[start]
         self.in_heading = end > start and bool(
-            box.zone & v.HEADING or (box.end - box.index > 1 and outline.headings_in(box))
+            node.zone & v.HEADING or (node.end - node.index > 1 and tree.headings_in(node))
         )
 
 
-def find_leads(outline: Outline, places: Places) -> list[Lead]:
+def find_links(tree: Tree, places: Places) -> list[Link]:
     """In page order. Links to the page itself are left out."""
-    own = without_fragment(outline.page.url).rstrip("/")
-    leads = []
-    for box, href in _hrefs(outline):
-        lead = Lead(places.locate(box), href, outline)
-        link = lead.link
-        leads_away = link and not (link.startswith(own) and link[len(own) :].lstrip("/")[:1] in ("", "#"))
-        if link and lead.weight < HEADLINE_WEIGHT and _MONTH_ARCHIVE.search(link, len(link) - 14):
+    own = without_fragment(tree.page.url).rstrip("/")
+    links = []
+    for node, href in _hrefs(tree):
+        link = Link(places.locate(node), href, tree)
+        url = link.url
+        leads_away = url and not (url.startswith(own) and url[len(own) :].lstrip("/")[:1] in ("", "#"))
+        if url and link.weight < HEADLINE_WEIGHT and _MONTH_ARCHIVE.search(url, len(url) - 14):
             continue
-        if href is None or leads_away or (link and _is_route(href)):
-            leads.append(lead)
-    return _merge_neighbours(leads)
+        if href is None or leads_away or (url and _is_route(href)):
+            links.append(link)
+    return _merge_neighbours(links)
 
 
-def runs_in_prose(lead: Lead, outline: Outline) -> bool:
+def runs_in_prose(link: Link, tree: Tree) -> bool:
     """Whether the link is a few words in the middle of a sentence."""
-    box = lead.box
-    start = box.text_start
-    if not 0 < start < box.text_end or outline.texts[start][0] == LINE_BREAK:
+    node = link.node
+    start = node.text_start
+    if not 0 < start < node.text_end or tree.texts[start][0] == LINE_BREAK:
         return False
-    before = outline.words[start - 1]
-    return outline.owners[start - 1].holds(box) and len(before) > 5 and before[-1].isalpha() and " " in before
+    before = tree.words[start - 1]
+    return tree.owners[start - 1].holds(node) and len(before) > 5 and before[-1].isalpha() and " " in before
 
 
-def _is_menu_entry(box: Box, outline: Outline) -> bool:
+def _is_menu_entry(node: Node, tree: Tree) -> bool:
     """One of a list of short labels with nothing beside them, such as tags or languages."""
-    item = box.parent
+    item = node.parent
     if item is None or item.tag != "li" or item.end - item.index > 3 or item.parent is None:
         return False
     count = item.parent.text_end - item.parent.text_start
     if (
         item.text_end - item.text_start != 1
         or count < 4
-        or outline.weight(item.parent) > _MENU_ENTRY_WEIGHT * count
+        or tree.weight(item.parent) > _MENU_ENTRY_WEIGHT * count
     ):
         return False
     return (
-        outline.words[item.text_start][-1].isalpha()
-        and outline.owners[item.parent.text_start].parent is not item.parent
+        tree.words[item.text_start][-1].isalpha()
+        and tree.owners[item.parent.text_start].parent is not item.parent
     )
 
 
@@ -109,40 +109,40 @@ def _is_route(href: str) -> bool:
     return "#!" in href[:-1] or "#/" in href[:-1]
 
 
-def _hrefs(outline: Outline) -> Iterator[tuple[Box, str | None]]:
+def _hrefs(tree: Tree) -> Iterator[tuple[Node, str | None]]:
     """Each element that can be clicked, with its address, or None if that takes a script to work out."""
-    clickable = set(outline.page.document.select(_CLICKABLE))
-    for box in outline.boxes if clickable else outline.anchors:
-        if box.tag == "a":
-            if _is_menu_entry(box, outline):
+    clickable = set(tree.page.document.select(_CLICKABLE))
+    for node in tree.nodes if clickable else tree.anchors:
+        if node.tag == "a":
+            if _is_menu_entry(node, tree):
                 continue
-            href = (box.element.attr("href") or "").strip()
+            href = (node.element.attr("href") or "").strip()
             scripted = href[:11].lower() == "javascript:"
             if href and not scripted and (href[0] != "#" or _is_route(href)):
-                yield box, href
-            elif box.element in clickable or (scripted and "(" in href and "void" not in href):
-                address = _scripted_address(box)
-                if address or outline.weight(box) >= HEADLINE_WEIGHT // 2:
-                    yield box, address
-        elif clickable and box.element in clickable and _is_clickable_card(box, outline):
-            address = _scripted_address(box)
-            if address or (box.element.attr("onclick") and box.tag in ("tr", "li")):
-                yield box, address
+                yield node, href
+            elif node.element in clickable or (scripted and "(" in href and "void" not in href):
+                address = _scripted_address(node)
+                if address or tree.weight(node) >= HEADLINE_WEIGHT // 2:
+                    yield node, address
+        elif clickable and node.element in clickable and _is_clickable_card(node, tree):
+            address = _scripted_address(node)
+            if address or (node.element.attr("onclick") and node.tag in ("tr", "li")):
+                yield node, address
 
 
-def _is_clickable_card(box: Box, outline: Outline) -> bool:
-    if box.tag == "button" or not HEADLINE_WEIGHT // 2 <= outline.weight(box) <= _LONGEST_CARD:
+def _is_clickable_card(node: Node, tree: Tree) -> bool:
+    if node.tag == "button" or not HEADLINE_WEIGHT // 2 <= tree.weight(node) <= _LONGEST_CARD:
         return False
-    return box.element.select_one("a[href]:not([href^='#'], [href^='javascript' i])") is None
+    return node.element.select_one("a[href]:not([href^='#'], [href^='javascript' i])") is None
 
 
-def _scripted_address(box: Box) -> str | None:
-    attr = box.element.attr
+def _scripted_address(node: Node) -> str | None:
+    attr = node.element.attr
     address = (
         attr("data-href")
         or attr("data-url")
         or attr("data-link")
-        or (box.tag != "a" and attr("href"))
+        or (node.tag != "a" and attr("href"))
         or None
     )
     if not address and (match := _SCRIPTED_ADDRESS.search(f"{attr('onclick') or ''};{attr('href') or ''}")):
@@ -150,46 +150,46 @@ def _scripted_address(box: Box) -> str | None:
     return address if address and address[0] != "#" else None
 
 
-def _merge_neighbours(leads: list[Lead]) -> list[Lead]:
-    links_by_text = Counter([text for text, _ in {(lead.text, lead.link) for lead in leads}])
+def _merge_neighbours(links: list[Link]) -> list[Link]:
+    links_by_text = Counter([text for text, _ in {(link.text, link.url) for link in links}])
 
-    def rank(lead: Lead) -> tuple[bool, bool, bool, int]:
-        named = bool(lead.text) and links_by_text[lead.text] < 3
-        zone = lead.box.zone
-        titled = lead.in_heading or bool(zone & v.TITLE)
-        plain = not lead.box.marks & (v.DATE | v.COMMENTS | v.MORE) and not _DISCUSSION.search(
-            lead.link or ""
+    def rank(link: Link) -> tuple[bool, bool, bool, int]:
+        named = bool(link.text) and links_by_text[link.text] < 3
+        zone = link.node.zone
+        titled = link.in_heading or bool(zone & v.TITLE)
+        plain = not link.node.marks & (v.DATE | v.COMMENTS | v.MORE) and not _DISCUSSION.search(
+            link.url or ""
         )
-        return named, named and titled, plain, min(lead.weight, HEADLINE_WEIGHT)
+        return named, named and titled, plain, min(link.weight, HEADLINE_WEIGHT)
 
-    merged: list[Lead] = []
-    heading_indexes = [lead.box.index for lead in leads if lead.in_heading]
-    indexes = [lead.box.index for lead in leads]
+    merged: list[Link] = []
+    heading_indexes = [link.node.index for link in links if link.in_heading]
+    indexes = [link.node.index for link in links]
     latest: dict[str, tuple[int, int]] = {}
-    for position, lead in enumerate(leads):
-        address = (lead.link or "").partition("#")[0].removesuffix("/").removesuffix("/comments")
+    for position, link in enumerate(links):
+        address = (link.url or "").partition("#")[0].removesuffix("/").removesuffix("/comments")
         slot, seen_at = latest.get(address, (-1, -1))
         if address and slot >= 0 and position - seen_at <= _CARD_REACH:
             earlier = merged[slot]
-            if _share_a_card(earlier, lead, position - seen_at, heading_indexes, indexes):
-                earlier.anchors.append(lead.box)
-                merged[slot] = lead if lead.weight and rank(lead) > rank(earlier) else earlier
+            if _share_a_card(earlier, link, position - seen_at, heading_indexes, indexes):
+                earlier.anchors.append(link.node)
+                merged[slot] = link if link.weight and rank(link) > rank(earlier) else earlier
                 merged[slot].anchors = earlier.anchors
                 latest[address] = slot, position
                 continue
         latest[address] = len(merged), position
-        merged.append(lead)
+        merged.append(link)
     return sorted(merged, key=PAGE_ORDER)
 
 
 def _share_a_card(
-    earlier: Lead, later: Lead, distance: int, heading_indexes: list[int], indexes: list[int]
+    earlier: Link, later: Link, distance: int, heading_indexes: list[int], indexes: list[int]
 ) -> bool:
-    is_twin = earlier.box.path == later.box.path and earlier.link != later.link
+    is_twin = earlier.node.path == later.node.path and earlier.url != later.url
     if (
         is_twin
-        and "#" in (earlier.link or "")
-        and "#" in (later.link or "")
+        and "#" in (earlier.url or "")
+        and "#" in (later.url or "")
         and earlier.weight
         and later.weight
     ):
@@ -198,18 +198,18 @@ def _share_a_card(
         return True
     if earlier.text == later.text and earlier.weight and distance > 3:
         return False
-    around = common_ancestor(earlier.box, later.box)
+    around = common_ancestor(earlier.node, later.node)
     others = count_between(heading_indexes, around.index, around.end) - earlier.in_heading - later.in_heading
-    if distance == 1 or around is earlier.box.parent or around is later.box.parent:
+    if distance == 1 or around is earlier.node.parent or around is later.node.parent:
         return True
     # A slider's last story may be the first of the list below it.
     is_large = count_between(indexes, around.index, around.end) > _MOST_LINKS_OF_A_CARD
     return others <= 1 and not (
-        is_large and _lies_deep(earlier.box, around) and _lies_deep(later.box, around)
+        is_large and _lies_deep(earlier.node, around) and _lies_deep(later.node, around)
     )
 
 
-def _lies_deep(box: Box, around: Box) -> bool:
+def _lies_deep(node: Node, around: Node) -> bool:
     for _ in range(_DEEPEST_SIBLING):
-        box = box.parent or box
-    return box.index > around.index
+        node = node.parent or node
+    return node.index > around.index

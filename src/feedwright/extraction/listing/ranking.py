@@ -15,9 +15,43 @@ from typing import Any, NamedTuple
 
 from feedwright.extraction.listing.features import measure_relation
 from feedwright.extraction.listing.groups import Group
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+# Below this score a group is not even asked whether it continues the main list.
+_HOPELESS = 0.004
+# A story left out is a greater loss than a related one let in.
+BELONGS = 0.35
+# A rival with this share of the best score is compared with it directly.
+_CLOSE = 0.6
+_MARGIN_HANDICAP = 0.4
+
+_STORY_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe|Product)"')
+_LIST_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:CollectionPage|ItemList|Blog)"')
+# A text this long is part of a paragraph.
+_PROSE_WEIGHT = 120
+_LONGEST_SECTION_NAME = 35
+_OF_MAIN = (
+    "stories", "dated", "dates_among", "in_heading", "card_length", "starts_at", "in_margin", "in_related", "in_main",
+    "pager_follows", "under_heading", "after_heading", "in_prose", "same_site", "below_page", "story_address",
+    "front_page", "card_is_story", "density", "headlines", "service_address", "in_advert", "nested_list", "link_length",
+)  # fmt: skip
+
+# WordPress marks such pages in every theme.
+_ONE_POST_OR_NONE = "body:is(.single-post, .error404)"
+# Words of an address, and the field that a page so named is about.
+_FORMS = [
+    (re.compile(words, re.IGNORECASE), field)
+    for words, field in (
+        (
+            r"log[-_]?[io]n|sign[-_]?(?:in|up)|regist(?:er|ra|ro)|(?:auth|account)\b|anmeld|connexion|inscription",
+            "input[type=password i]",
+        ),
+        (r"(?:lost|forgot|reset|remind|recover).{0,4}passw|^password\b", "form input"),
+        (r"[ck]onta[ck]?t|feedback", "form textarea"),
+    )
+]
 
 
 class Model:
@@ -61,15 +95,6 @@ def shipped_models() -> Models:
     return Models(**{name: Model(fitted) for name, fitted in json.loads(WEIGHTS_FILE.read_bytes()).items()})
 
 
-# Below this score a group is not even asked whether it continues the main list.
-_HOPELESS = 0.004
-# A story left out is a greater loss than a related one let in.
-BELONGS = 0.35
-# A rival with this share of the best score is compared with it directly.
-_CLOSE = 0.6
-_MARGIN_HANDICAP = 0.4
-
-
 @dataclass(slots=True)
 class Choice:
     main: Group
@@ -106,24 +131,24 @@ def _is_the_news(rival: Group, best: Group) -> bool:
     """On an organisation's home page, a small dated box is the news, and the tiles beside it are its services."""
     ours, theirs = rival.features, best.features
     undated = theirs["dated"] == 0 and theirs["date_near"] < 0.5
-    timeless = undated and theirs["digits"] < 3 and theirs["slug_words"] < 5 and len(best.leads) <= 12
-    dated = ours["dated"] > 0.9 and len(rival.leads) >= 3 and not ours["in_margin"]
+    timeless = undated and theirs["digits"] < 3 and theirs["slug_words"] < 5 and len(best.links) <= 12
+    dated = ours["dated"] > 0.9 and len(rival.links) >= 3 and not ours["in_margin"]
     return timeless and dated and bool(ours["front_page"])
 
 
-def join(main: Group, ranked: list[Group], survey: Survey, model: Model) -> Choice:
+def join(main: Group, ranked: list[Group], page_index: PageIndex, model: Model) -> Choice:
     for group in ranked:
-        group.belongs = 1.0 if group is main else _continues(group, main, survey, model)
+        group.belongs = 1.0 if group is main else _continues(group, main, page_index, model)
     return Choice(main, ranked)
 
 
-def _continues(group: Group, main: Group, survey: Survey, model: Model) -> float:
+def _continues(group: Group, main: Group, page_index: PageIndex, model: Model) -> float:
     if group.score < _HOPELESS:
         return 0
     own, other = group.features, main.features
     if own["in_widget"] > other["in_widget"] and own["in_main"] < other["in_main"] and not own["front_page"]:
         return 0
-    relation = measure_relation(group, main, survey)
+    relation = measure_relation(group, main, page_index)
     if relation["field_of_main"] or (not relation["same_section"] and _is_the_news(main, group)):
         return 0
     probability = model.probability(group.features | relation)
@@ -132,47 +157,33 @@ def _continues(group: Group, main: Group, survey: Survey, model: Model) -> float
     return max(probability - _MARGIN_HANDICAP * bool(is_beside), 0)
 
 
-_STORY_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe|Product)"')
-_LIST_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:CollectionPage|ItemList|Blog)"')
-# A text this long is part of a paragraph.
-_PROSE_WEIGHT = 120
-_LONGEST_SECTION_NAME = 35
-_OF_MAIN = (
-    "stories", "dated", "dates_among", "in_heading", "card_length", "starts_at", "in_margin", "in_related", "in_main",
-    "pager_follows", "under_heading", "after_heading", "in_prose", "same_site", "below_page", "story_address",
-    "front_page", "card_is_story", "density", "headlines", "service_address", "in_advert", "nested_list", "link_length",
-)  # fmt: skip
-
-
-def measure_page(choice: Choice, survey: Survey) -> dict[str, float]:
-    outline, page, main, own = survey.outline, survey.page, choice.main, survey.address
+def measure_page(choice: Choice, page_index: PageIndex) -> dict[str, float]:
+    tree, page, main, own = page_index.tree, page_index.page, choice.main, page_index.address
     spans = sorted((group.start, group.end) for group in choice.members)
-    listed = sum(sum(group.card_weights(outline)) for group in choice.members)
-    before, elsewhere = _prose_outside(spans, survey)
+    listed = sum(sum(group.card_weights(tree)) for group in choice.members)
+    before, elsewhere = _prose_outside(spans, page_index)
     linked_data = "".join(element.text for element in page.document.select('script[type*="ld+json"]'))
     story_types = len(_STORY_TYPE.findall(linked_data))
-    heading = survey.main_heading
-    own_date = heading and survey.stamps.between(
+    heading = page_index.main_heading
+    own_date = heading and page_index.date_spans.between(
         heading.text_start - 4, min(heading.text_end + 8, main.start)
     )
     says_story = page.meta.get("og:type", "").lower() in ("article", "product")
-    named_like_a_story = own.slug_words >= 3 or bool(
-        heading and outline.weight(heading) > _LONGEST_SECTION_NAME
-    )
+    named_like_a_story = own.slug_words >= 3 or bool(heading and tree.weight(heading) > _LONGEST_SECTION_NAME)
     is_plain = not (says_story or story_types == 1 or named_like_a_story or main.features["in_margin"])
     return {name: main.features[name] for name in _OF_MAIN} | {
         "fills_plain_page": is_plain
-        * min(len(main.leads) / 5, 1)
+        * min(len(main.links) / 5, 1)
         * max(main.features["under_heading"], main.features["span"]),
         "score": main.score,
-        "listed_share": min(listed / (outline.weights[-1] or 1), 1),
+        "listed_share": min(listed / (tree.weights[-1] or 1), 1),
         "prose_before": log1p(before / 100),
         "prose_share": (before + elsewhere) / (before + elsewhere + listed or 1),
         "says_article": says_story,
         "says_published": "article:published_time" in page.meta,
         "declares_story": story_types == 1,
         "declares_list": story_types > 2 or bool(_LIST_TYPE.search(linked_data)),
-        "heading_length": log1p(outline.weight(heading)) if heading else 0,
+        "heading_length": log1p(tree.weight(heading)) if heading else 0,
         "heading_dated": bool(own_date),
         "own_slug_words": min(own.slug_words, 8),
         "own_digits": min(own.digits, 8),
@@ -183,9 +194,9 @@ def measure_page(choice: Choice, survey: Survey) -> dict[str, float]:
     }
 
 
-def _prose_outside(spans: list[tuple[int, int]], survey: Survey) -> tuple[int, int]:
+def _prose_outside(spans: list[tuple[int, int]], page_index: PageIndex) -> tuple[int, int]:
     """The weight of the paragraphs before the chosen lists, and of those between and after them."""
-    weights = survey.outline.weights
+    weights = page_index.tree.weights
     starts = [start for start, _ in spans]
     before = elsewhere = 0
     for index, weight in enumerate(map(int.__sub__, weights[1:], weights)):
@@ -200,14 +211,14 @@ def _prose_outside(spans: list[tuple[int, int]], survey: Survey) -> tuple[int, i
 
 def measure_doubt(choice: Choice, is_listing: float) -> dict[str, float]:
     members, main = choice.members, choice.main
-    chosen = sum(len(group.leads) for group in members)
-    expected_wrong = sum(min(group.belongs, 1 - group.belongs) * len(group.leads) for group in choice.ranked)
+    chosen = sum(len(group.links) for group in members)
+    expected_wrong = sum(min(group.belongs, 1 - group.belongs) * len(group.links) for group in choice.ranked)
     return {
         "score": main.score,
         "is_listing": is_listing,
         "rival": max((group.score for group in choice.ranked if group.belongs < BELONGS), default=0),
         "expected_wrong": min(expected_wrong / chosen, 1) ** 0.5,
-        "outside_main": 1 - len(main.leads) / chosen,
+        "outside_main": 1 - len(main.links) / chosen,
         "dated": main.features["dated"],
         "in_margin": main.features["in_margin"],
         "shapes": main.features["shapes"],
@@ -215,30 +226,14 @@ def measure_doubt(choice: Choice, is_listing: float) -> dict[str, float]:
     }
 
 
-# WordPress marks such pages in every theme.
-_ONE_POST_OR_NONE = "body:is(.single-post, .error404)"
-# Words of an address, and the field that a page so named is about.
-_FORMS = [
-    (re.compile(words, re.IGNORECASE), field)
-    for words, field in (
-        (
-            r"log[-_]?[io]n|sign[-_]?(?:in|up)|regist(?:er|ra|ro)|(?:auth|account)\b|anmeld|connexion|inscription",
-            "input[type=password i]",
-        ),
-        (r"(?:lost|forgot|reset|remind|recover).{0,4}passw|^password\b", "form input"),
-        (r"[ck]onta[ck]?t|feedback", "form textarea"),
-    )
-]
-
-
-def is_form_page(choice: Choice | None, survey: Survey) -> bool:
+def is_form_page(choice: Choice | None, page_index: PageIndex) -> bool:
     """Whether the page is there to sign in or to write a message, whatever lists its template puts around that."""
-    path, _, query = survey.page.url.partition("//")[2].partition("/")[2].partition("?")
+    path, _, query = page_index.page.url.partition("//")[2].partition("/")[2].partition("?")
     name = f"{path.rstrip('/').rpartition('/')[2]}?{query}"
     fields = [
         f"{field}:not(header *, nav *, footer *, aside *)" for words, field in _FORMS if words.search(name)
     ]
-    field = survey.page.document.select_one(", ".join(fields)) if fields else None
+    field = page_index.page.document.select_one(", ".join(fields)) if fields else None
     if field is None:
         return False
     if choice is None:
@@ -250,12 +245,12 @@ def is_form_page(choice: Choice | None, survey: Survey) -> bool:
     if main.score <= 0.9 or features["under_heading"] <= 0.5:
         return True
     form = field.parent
-    return not any(box.element == form for box in survey.outline.boxes[main.cards[0].index :])
+    return not any(node.element == form for node in page_index.tree.nodes[main.cards[0].index :])
 
 
-def is_box_beside_a_story(choice: Choice, survey: Survey) -> bool:
+def is_box_beside_a_story(choice: Choice, page_index: PageIndex) -> bool:
     """Whether the best list is the "recent posts" of a page that calls itself one story, or a missing one."""
-    features, page = choice.main.features, survey.page
+    features, page = choice.main.features, page_index.page
     is_box = features["in_margin"] or features["in_widget"] > features["in_main"]
     is_subject = features["pager_follows"] or (choice.main.score > 0.9 and features["in_heading"] > 0.5)
     if not is_box or is_subject or features["front_page"]:
@@ -267,4 +262,4 @@ def is_front_with_news(choice: Choice) -> bool:
     """A home page is mostly welcome text, and yet whoever names it wants its small box of news."""
     main = choice.main
     is_news = main.score > 0.5 or (main.score > 0.2 and main.features["dated"] > 0.5)
-    return bool(main.features["front_page"]) and len(main.leads) > 2 and is_news
+    return bool(main.features["front_page"]) and len(main.links) > 2 and is_news

@@ -10,7 +10,7 @@ from functools import cache
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part
 from feedwright.extraction.listing.groups import spread
-from feedwright.extraction.listing.index import Survey
+from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.phrases import is_link_filler, names_version
 from feedwright.extraction.listing.tree import text_weight
 
@@ -25,12 +25,12 @@ _DOUBTFUL = 0.0
 _VOTERS = 5
 
 
-def choose_titles(cards: list[Card], survey: Survey) -> list[str]:
+def choose_titles(cards: list[Card], page_index: PageIndex) -> list[str]:
     """Sets each card's `title` part, and gives the headlines. One is empty where the card names none."""
     voters = cards if len(cards) <= _VOTERS else [cards[at] for at in spread(len(cards), _VOTERS)]
     repeats = Counter([text for card in voters for text in {_pattern(part.text) for part in card.parts}])
     scores = {
-        card: [_score(part, card, repeats, len(voters), survey) for part in card.parts] for card in voters
+        card: [_score(part, card, repeats, len(voters), page_index) for part in card.parts] for card in voters
     }
     by_slot: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
     for card, own in scores.items():
@@ -46,14 +46,16 @@ def choose_titles(cards: list[Card], survey: Survey) -> list[str]:
         elected = [
             part
             for part in card.parts
-            if part.slot == winner or (part.slot not in votes and part.start < card.box.text_end)
+            if part.slot == winner or (part.slot not in votes and part.start < card.node.text_end)
         ]
         if len(elected) == 1 and elected[0].slot == winner:
             card.title = elected[0]
             titles.append(card.title.text)
             continue
         best, title = -99.0, ""
-        own = scores.get(card) or [_score(part, card, repeats, len(voters), survey) for part in card.parts]
+        own = scores.get(card) or [
+            _score(part, card, repeats, len(voters), page_index) for part in card.parts
+        ]
         for part, score in zip(card.parts, own, strict=True):
             if (score := 0.35 * score + 0.65 * votes.get(part.slot, score - 3)) > best:
                 best, card.title, title = score, part, part.text
@@ -65,7 +67,7 @@ def choose_titles(cards: list[Card], survey: Survey) -> list[str]:
     longest = max(map(len, titles))
     cut_at = longest if sum(len(title) == longest for title in titles) > 1 else 0
     titles = [_completed(title, card, cut_at) for title, card in zip(titles, cards, strict=True)]
-    return _without_edge_dates(titles, cards, survey)
+    return _without_edge_dates(titles, cards, page_index)
 
 
 def _clear_winner(votes: dict[tuple[int, int], float]) -> tuple[int, int] | None:
@@ -74,15 +76,15 @@ def _clear_winner(votes: dict[tuple[int, int], float]) -> tuple[int, int] | None
     return max(votes, key=votes.__getitem__) if first > 2 and first - second > 3 else None
 
 
-def _score(part: Part, card: Card, repeats: Counter[str], cards: int, survey: Survey) -> float:
-    text, marks, lead = part.text, part.marks, card.lead
+def _score(part: Part, card: Card, repeats: Counter[str], cards: int, page_index: PageIndex) -> float:
+    text, marks, link = part.text, part.marks, card.link
     weight = text_weight(text)
-    is_named = marks & (v.HEADING | v.TITLE) or lead.box.holds(part.box)
+    is_named = marks & (v.HEADING | v.TITLE) or link.node.holds(part.node)
     if is_named and weight < 60 and names_version(text):
-        return 1 + 3 * lead.box.holds(part.box) + _score_marks(part)
+        return 1 + 3 * link.node.holds(part.node) + _score_marks(part)
     score = min(weight - 28, 0) / 9 + min(weight, 70) / 70 - min(max(weight - 130, 0) / 60, 3)
-    if part.anchor in lead.anchors or lead.box.holds(part.box):
-        score += 3 if lead.box.holds(part.box) else 2
+    if part.anchor in link.anchors or link.node.holds(part.node):
+        score += 3 if link.node.holds(part.node) else 2
     elif part.anchor:
         score -= 1
     score += _score_marks(part)
@@ -91,12 +93,12 @@ def _score(part: Part, card: Card, repeats: Counter[str], cards: int, survey: Su
     if weight < 40:
         letters = len(_NOT_LETTER.sub("", text))
         score -= 6 * (not letters or is_link_filler(text)) + 1.5 * (letters < len(text) / 2)
-    if stamp := part.stamp:
-        score -= 6 if stamp.match.rest < 4 else 2 * (stamp.match.rest < 20 and not marks & v.HEADING)
+    if date_span := part.date_span:
+        score -= 6 if date_span.match.rest < 4 else 2 * (date_span.match.rest < 20 and not marks & v.HEADING)
     if weight > 80 and text[-1] in ".…]。":
         score -= 0.8
     if score > 0 and len(card.parts) > 1:
-        score += _slug_agreement(text, lead.link or "") - 1.5 * _leads_in(part, survey)
+        score += _slug_agreement(text, link.url or "") - 1.5 * _links_in(part, page_index)
         score -= 0 if marks & v.HEADING else 0.1 * min(part.start - card.start, 10)
     return score
 
@@ -106,19 +108,19 @@ def _pattern(text: str) -> str:
     return _NUMBER.sub("0", text) if len(text) < 24 else text
 
 
-def _leads_in(part: Part, survey: Survey) -> bool:
+def _links_in(part: Part, page_index: PageIndex) -> bool:
     """A kicker ends in a colon, which may be in an element of its own for screen readers."""
-    return part.text[-1] in ":：" or survey.outline.words[part.end : part.end + 1] == [":"]
+    return part.text[-1] in ":：" or page_index.tree.words[part.end : part.end + 1] == [":"]
 
 
 def _score_marks(part: Part) -> float:
-    marks, own = part.marks, part.box.marks
+    marks, own = part.marks, part.node.marks
     score = 0.0
     if marks & v.HEADING:
-        box = part.box
-        while not box.marks & v.HEADING and box.parent:
-            box = box.parent
-        score += 3.5 - 0.25 * "123456".find(box.tag[-1])
+        node = part.node
+        while not node.marks & v.HEADING and node.parent:
+            node = node.parent
+        score += 3.5 - 0.25 * "123456".find(node.tag[-1])
     if marks & v.TITLE:
         score += 1.5 + bool(own & v.TITLE)
     if own & _OTHER_FIELDS:
@@ -127,7 +129,7 @@ def _score_marks(part: Part) -> float:
         score -= 1
     if own & v.TEASER or (marks & v.TEASER and not marks & (v.TITLE | v.HEADING)):
         score -= 2.5
-    return score + 0.5 * (part.box.tag in ("b", "strong")) - bool(marks & v.HIDDEN)
+    return score + 0.5 * (part.node.tag in ("b", "strong")) - bool(marks & v.HIDDEN)
 
 
 def _slug_agreement(text: str, link: str) -> float:
@@ -139,12 +141,12 @@ def _slug_agreement(text: str, link: str) -> float:
 
 
 def _attribute_titles(card: Card) -> Iterator[str]:
-    elements = [anchor.element for anchor in (card.lead.box, *card.lead.anchors)]
+    elements = [anchor.element for anchor in (card.link.node, *card.link.anchors)]
     if card.title:
-        elements += [box.element for box in (card.title.box, card.title.box.parent) if box]
+        elements += [node.element for node in (card.title.node, card.title.node.parent) if node]
     for element in elements:
         yield " ".join((element.attr("title") or element.attr("aria-label") or "").split())
-    for image in card.box.element.iter_elements("img"):
+    for image in card.node.element.iter_elements("img"):
         yield " ".join((image.attr("alt") or image.attr("title") or "").split())
 
 
@@ -162,21 +164,21 @@ def _completed(title: str, card: Card, cut_at: int) -> str:
                 return text[at:]
     elif title and len(title) == cut_at:
         # Some templates cut at a number of characters, and leave no mark.
-        whole = " ".join((card.lead.box.element.attr("title") or "").split())
+        whole = " ".join((card.link.node.element.attr("title") or "").split())
         return whole if whole.startswith(title) else title
     return title
 
 
-def _without_edge_dates(titles: list[str], cards: list[Card], survey: Survey) -> list[str]:
+def _without_edge_dates(titles: list[str], cards: list[Card], page_index: PageIndex) -> list[str]:
     """Takes off a date that opens or closes most headlines, and is the only date of its card."""
     trimmed = []
     for title, card in zip(titles, cards, strict=True):
         inside = (
             card.title
-            and card.title.stamp
-            and (names_version(title) or len(survey.stamps.between(card.start, card.end)) == 1)
+            and card.title.date_span
+            and (names_version(title) or len(page_index.date_spans.between(card.start, card.end)) == 1)
         )
-        match = survey.dates.find(title) if inside else None
+        match = page_index.dates.find(title) if inside else None
         rest = ""
         if match and not title[: match.start].strip("([【（ "):
             rest = title[match.end :].lstrip(")]】）.")

@@ -29,9 +29,15 @@ _MENU_ENTRY_LENGTH = 28
 _NUMBER = re.compile(r"\d+")
 _FIRST_IDEOGRAPH = "\u2e80"
 
+_WRAPPER_MARKS = v.MAIN | v.CONTENT | v.STORY | v.LIST | v.ARTICLE
+_MOST_COLUMNS = 20
+_MOST_TEXTS_OF_A_CARD = 40
+_HIDING = '[hidden], [style*="display:none" i], [style*="display: none" i]'
+_TELLING = "[role], [itemprop], a[rel]"
 
-class Box:
-    """An element. Its subtree is `boxes[index:end]` and its text is `texts[text_start:text_end]`."""
+
+class Node:
+    """An element. Its subtree is `nodes[index:end]` and its text is `texts[text_start:text_end]`."""
 
     __slots__ = (
         "element",
@@ -48,11 +54,11 @@ class Box:
 
     end: int
     text_end: int
-    # Set by `Places`, for the boxes that it is asked about.
+    # Set by `Places`, for the nodes that it is asked about.
     marks: int
     zone: int
 
-    def __init__(self, element: Element, tag: str, parent: Box | None, index: int, text_start: int) -> None:
+    def __init__(self, element: Element, tag: str, parent: Node | None, index: int, text_start: int) -> None:
         self.element = element
         self.tag = tag
         self.parent = parent
@@ -60,78 +66,80 @@ class Box:
         self.text_start = text_start
         self.path = 0
 
-    def holds(self, other: Box) -> bool:
+    def holds(self, other: Node) -> bool:
         return self.index <= other.index < self.end
 
 
-class Outline:
+class Tree:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.boxes: list[Box] = []
+        self.nodes: list[Node] = []
         self.texts: list[str] = []
         """The text nodes that are not blank, each led by the space or line break before it."""
-        self.owners: list[Box] = []
+        self.owners: list[Node] = []
         """The parent of each text."""
         self._walk(page.document.root or Element("html"))
-        self.root = self.boxes[0]
+        self.root = self.nodes[0]
         self.words = [" ".join(text.split()) for text in self.texts]
         """Each text with its white space folded."""
         self.weights = [0, *accumulate(map(text_weight, self.words))]
-        landmarks = [box for box in self.boxes if box.tag in _INDEXED]
-        self.anchors = [box for box in landmarks if box.tag == "a"]
-        self.times = [box for box in landmarks if box.tag == "time"]
-        self.headings = [box for box in landmarks if box.tag in HEADINGS and box.text_end > box.text_start]
-        self.heading_indexes = [box.index for box in self.headings]
-        self.image_indexes = [box.index for box in landmarks if box.tag == "img"]
+        landmarks = [node for node in self.nodes if node.tag in _INDEXED]
+        self.anchors = [node for node in landmarks if node.tag == "a"]
+        self.times = [node for node in landmarks if node.tag == "time"]
+        self.headings = [
+            node for node in landmarks if node.tag in HEADINGS and node.text_end > node.text_start
+        ]
+        self.heading_indexes = [node.index for node in self.headings]
+        self.image_indexes = [node.index for node in landmarks if node.tag == "img"]
 
     def _walk(self, root: Element) -> None:
-        boxes, texts, owners = self.boxes, self.texts, self.owners
-        box = Box(root, root.tag, None, 0, 0)
-        boxes.append(box)
+        nodes, texts, owners = self.nodes, self.texts, self.owners
+        node = Node(root, root.tag, None, 0, 0)
+        nodes.append(node)
         stack = [iter(root)]
         gap = LINE_BREAK
         menus = _large_menus(root)
         while stack:
-            for node in stack[-1]:
-                if type(node) is Text:
-                    data = node.data
+            for child in stack[-1]:
+                if type(child) is Text:
+                    data = child.data
                     if data.isspace():
                         gap = gap or " "
                     else:
                         texts.append(gap + data)
-                        owners.append(box)
+                        owners.append(node)
                         gap = ""
-                elif type(node) is Element and (tag := node.tag) not in _UNREAD:
+                elif type(child) is Element and (tag := child.tag) not in _UNREAD:
                     if tag not in INLINE:
                         gap = LINE_BREAK
-                        if node in menus:
+                        if child in menus:
                             continue
-                    box = Box(node, tag, box, len(boxes), len(texts))
-                    boxes.append(box)
-                    stack.append(iter(node if len(stack) < _DEEPEST else ()))
+                    node = Node(child, tag, node, len(nodes), len(texts))
+                    nodes.append(node)
+                    stack.append(iter(child if len(stack) < _DEEPEST else ()))
                     break
             else:
                 stack.pop()
-                box.end = len(boxes)
-                box.text_end = len(texts)
-                if box.tag not in INLINE:
+                node.end = len(nodes)
+                node.text_end = len(texts)
+                if node.tag not in INLINE:
                     gap = LINE_BREAK
-                box = box.parent or box
+                node = node.parent or node
 
     def text(self, start: int, end: int) -> str:
         if end - start == 1:
             return self.words[start]
         return " ".join("".join(self.texts[start:end]).split())
 
-    def text_of(self, box: Box) -> str:
-        return self.text(box.text_start, box.text_end)
+    def text_of(self, node: Node) -> str:
+        return self.text(node.text_start, node.text_end)
 
-    def weight(self, box: Box) -> int:
-        return self.weights[box.text_end] - self.weights[box.text_start]
+    def weight(self, node: Node) -> int:
+        return self.weights[node.text_end] - self.weights[node.text_start]
 
-    def headings_in(self, box: Box) -> list[Box]:
+    def headings_in(self, node: Node) -> list[Node]:
         indexes = self.heading_indexes
-        return self.headings[bisect_left(indexes, box.index) : bisect_left(indexes, box.end)]
+        return self.headings[bisect_left(indexes, node.index) : bisect_left(indexes, node.end)]
 
 
 def _large_menus(root: Element) -> set[Element]:
@@ -159,38 +167,31 @@ def count_between(indexes: list[int], start: int, end: int) -> int:
     return bisect_left(indexes, end) - bisect_left(indexes, start)
 
 
-def common_ancestor(first: Box, last: Box) -> Box:
+def common_ancestor(first: Node, last: Node) -> Node:
     while not first.holds(last) and first.parent:
         first = first.parent
     return first
 
 
-def widest_between(box: Box, after: int, before: int) -> Box:
+def widest_between(node: Node, after: int, before: int) -> Node:
     """The largest subtree around `box` that holds neither the box at `after` nor the one at `before`."""
-    while (parent := box.parent) and parent.index > after and parent.end <= before:
-        box = parent
-    return box
-
-
-_WRAPPER_MARKS = v.MAIN | v.CONTENT | v.STORY | v.LIST | v.ARTICLE
-_MOST_COLUMNS = 20
-_MOST_TEXTS_OF_A_CARD = 40
-_HIDING = '[hidden], [style*="display:none" i], [style*="display: none" i]'
-_TELLING = "[role], [itemprop], a[rel]"
+    while (parent := node.parent) and parent.index > after and parent.end <= before:
+        node = parent
+    return node
 
 
 class Places:
-    """Fills in `path`, `marks` and `zone` of the boxes that it is asked about, and of their ancestors.
+    """Fills in `path`, `marks` and `zone` of the nodes that it is asked about, and of their ancestors.
 
-    Two boxes share a path when their parents do and they have the same tag and a class name in common.
+    Two nodes share a path when their parents do and they have the same tag and a class name in common.
     `marks` is what the box says of itself, and `zone` adds what its ancestors say.
     """
 
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         self._paths: dict[tuple[tuple[int, str, int], str], int] = {}
         self._plain: dict[tuple[int, str, str | None], tuple[int, int]] = {}
-        document = outline.page.document
+        document = tree.page.document
         self._attribute_marks = {
             element: v.read_names(
                 element.attr("role") or element.attr("itemprop") or element.attr("rel") or ""
@@ -199,13 +200,13 @@ class Places:
         }
         for element in document.select(_HIDING):
             self._attribute_marks[element] = self._attribute_marks.get(element, 0) | v.HIDDEN
-        root = outline.root
+        root = tree.root
         root.path, root.marks, root.zone = 1, 0, 0
 
-    def locate(self, box: Box) -> Box:
-        if box.path:
-            return box
-        pending = [box]
+    def locate(self, node: Node) -> Node:
+        if node.path:
+            return node
+        pending = [node]
         while (parent := pending[-1].parent) and not parent.path:
             pending.append(parent)
         assert parent is not None  # the root is located from the start
@@ -223,26 +224,26 @@ class Places:
                     self._plain[key] = child.path, child.marks
             child.zone = parent.zone | child.marks
             parent = child
-        return box
+        return node
 
-    def _marks(self, box: Box) -> int:
-        if box.tag == "body":
+    def _marks(self, node: Node) -> int:
+        if node.tag == "body":
             return 0
-        element = box.element
-        marks = v.read_names(element.attr("class") or "")[0] | v.TAG_MARKS.get(box.tag, 0)
+        element = node.element
+        marks = v.read_names(element.attr("class") or "")[0] | v.TAG_MARKS.get(node.tag, 0)
         marks |= self._attribute_marks.get(element, 0)
         if name := element.attr("id"):
             marks |= v.read_names(name.rstrip("0123456789"))[0]
-        if marks & ~_WRAPPER_MARKS and box.text_end - box.text_start > 3 and self._wraps_the_page(box):
+        if marks & ~_WRAPPER_MARKS and node.text_end - node.text_start > 3 and self._wraps_the_page(node):
             return marks & _WRAPPER_MARKS
         return marks
 
-    def _path(self, box: Box, parent: Box) -> int:
-        names = v.read_names(box.element.attr("class") or "")[1]
-        if box.tag == "td":
+    def _path(self, node: Node, parent: Node) -> int:
+        names = v.read_names(node.element.attr("class") or "")[1]
+        if node.tag == "td":
             # Cells share a class for their look, and differ by the other, or else by their column.
-            names = (" ".join(names) or str(self._column(box, parent)),)
-        paths, place = self._paths, (parent.path, box.tag, box.marks & v.MARGINS & ~v.HIDDEN)
+            names = (" ".join(names) or str(self._column(node, parent)),)
+        paths, place = self._paths, (parent.path, node.tag, node.marks & v.MARGINS & ~v.HIDDEN)
         for name in names:
             if path := paths.get((place, name)):
                 return path
@@ -251,28 +252,28 @@ class Places:
             paths[place, name] = path
         return path
 
-    def _wraps_the_page(self, box: Box) -> bool:
+    def _wraps_the_page(self, node: Node) -> bool:
         """Whether the element holds the page's subject, whatever its name says ("has-sidebar", an unclosed nav)."""
-        outline = self._outline
-        share = outline.weight(box) / outline.weights[-1]
+        tree = self._tree
+        share = tree.weight(node) / tree.weights[-1]
         if share < 0.3:
             return False
-        if box.element.select_one("main, [role=main], h1:not(:has(a, img), a *)"):
+        if node.element.select_one("main, [role=main], h1:not(:has(a, img), a *)"):
             return True
         # A very large menu is as heavy as a wrapper, but has short links only.
-        return share > 0.7 and outline.weight(box) > 22 * len(box.element.select("a"))
+        return share > 0.7 and tree.weight(node) > 22 * len(node.element.select("a"))
 
-    def _column(self, cell: Box, row: Box) -> int:
-        boxes, index, column = self._outline.boxes, row.index + 1, 0
+    def _column(self, cell: Node, row: Node) -> int:
+        nodes, index, column = self._tree.nodes, row.index + 1, 0
         while index < cell.index and column < _MOST_COLUMNS:
-            index, column = boxes[index].end, column + 1
+            index, column = nodes[index].end, column + 1
         return column
 
 
-def marks_between(box: Box, top: Box) -> int:
+def marks_between(node: Node, top: Node) -> int:
     """The marks of a located box and of its ancestors below `top`."""
     marks = 0
-    current: Box | None = box
+    current: Node | None = node
     while current is not None and current.index > top.index:
         marks |= current.marks
         current = current.parent

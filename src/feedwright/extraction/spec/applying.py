@@ -12,9 +12,9 @@ from feedwright.extraction.embedded.lists import next_of_response
 from feedwright.extraction.embedded.recipe import parse_path, value_at
 from feedwright.extraction.embedded.states import decode_state
 from feedwright.extraction.listing.analysis import fill_gaps
-from feedwright.extraction.listing.hints import cards_of_lists, leads_by_place
-from feedwright.extraction.listing.index import Survey
-from feedwright.extraction.listing.items import Story, read_stories, without_strays
+from feedwright.extraction.listing.hints import cards_of_lists, links_by_place
+from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.items import CardItem, read_stories, without_strays
 from feedwright.extraction.listing.phrases import is_link_filler
 from feedwright.extraction.outcome import JsonResponse, Subject
 from feedwright.extraction.spec.model import (
@@ -30,8 +30,8 @@ from feedwright.extraction.spec.model import (
 )
 from feedwright.extraction.spec.rows import (
     FieldReader,
-    Glance,
     OrderedDates,
+    PageContext,
     Row,
     find_field,
     has_fields,
@@ -56,24 +56,26 @@ from feedwright.page import Page
 from feedwright.page.folded import with_folded_markup
 
 
-def infer_rows(lists: list[ListSpec], glance: Glance) -> list[list[Row]]:
+def infer_rows(lists: list[ListSpec], context: PageContext) -> list[list[Row]]:
     """The rows of each list. They are read together, so that no card reaches into a story of another."""
-    survey = Survey(glance.page, glance.options)
-    survey.dates = glance.dates
-    parts = [(at, runs) for at, spec in enumerate(lists) for runs in _like_runs(spec.items, glance, survey)]
+    page_index = PageIndex(context.page, context.options)
+    page_index.dates = context.dates
+    parts = [
+        (at, runs) for at, spec in enumerate(lists) for runs in _like_runs(spec.items, context, page_index)
+    ]
     found: list[list[Row]] = [[] for _ in lists]
-    for (at, runs), cards in zip(parts, cards_of_lists([runs for _, runs in parts], survey), strict=True):
+    for (at, runs), cards in zip(parts, cards_of_lists([runs for _, runs in parts], page_index), strict=True):
         spec = lists[at]
-        stories = read_stories(cards, survey) if cards else []
+        stories = read_stories(cards, page_index) if cards else []
         if spec.items.exclude == STRAYS:
-            stories = without_strays(stories, survey)
+            stories = without_strays(stories, page_index)
         if _takes_links(spec.items):
             _title_by_link_text(stories)
         rows = [_row(story) for story in stories]
         given = {run[0]: run for run in runs}
-        cards_runs = [given.get(story.card.box.element, [story.card.box.element]) for story in stories]
-        read_fields(rows, cards_runs, spec.fields, glance)
-        found[at] += rows or _plain_rows(runs, glance)
+        cards_runs = [given.get(story.card.node.element, [story.card.node.element]) for story in stories]
+        read_fields(rows, cards_runs, spec.fields, context)
+        found[at] += rows or _plain_rows(runs, context)
     return [
         _once_each(rows) if _takes_links(spec.items) else rows
         for spec, rows in zip(lists, found, strict=True)
@@ -84,37 +86,37 @@ def _takes_links(items: Items) -> bool:
     return bool(items.link_pattern) and items.selector == EVERY_LINK
 
 
-def _like_runs(items: Items, glance: Glance, survey: Survey) -> list[list[Run]]:
+def _like_runs(items: Items, context: PageContext, page_index: PageIndex) -> list[list[Run]]:
     """The fields of a list are chosen by a vote, so links from all over the page are first sorted by place."""
-    runs = find_runs(items, glance.root)
+    runs = find_runs(items, context.root)
     if not _takes_links(items):
         return [runs]
-    base = glance.page.base_url
+    base = context.page.base_url
     fitting = [
         run for run in runs if link_fits(join_link(base, run[0].attr("href") or ""), items.link_pattern)
     ]
-    places = leads_by_place([run[0] for run in fitting], survey)
-    return [[[lead.box.element] for lead in leads] for leads in places] or [fitting]
+    places = links_by_place([run[0] for run in fitting], page_index)
+    return [[[link.node.element] for link in links] for links in places] or [fitting]
 
 
-def _title_by_link_text(stories: list[Story]) -> None:
+def _title_by_link_text(stories: list[CardItem]) -> None:
     for story in stories:
-        lead, title = story.card.lead, story.card.title
-        if lead.text and not is_link_filler(lead.text) and not (title and lead.box.holds(title.box)):
-            story.draft.title = lead.text
+        link, title = story.card.link, story.card.title
+        if link.text and not is_link_filler(link.text) and not (title and link.node.holds(title.node)):
+            story.draft.title = link.text
 
 
-def _row(story: Story) -> Row:
-    return Row(story.draft, story.card.lead.box.element, story.shown_date)
+def _row(story: CardItem) -> Row:
+    return Row(story.draft, story.card.link.node.element, story.shown_date)
 
 
-def _plain_rows(runs: list[Run], glance: Glance) -> list[Row]:
+def _plain_rows(runs: list[Run], context: PageContext) -> list[Row]:
     """For items in a part of the page that the automatic reading passes over, such as a large menu."""
     rows = rows_of(runs)
     for row in rows:
         if anchor := row.element.closest("a[href]") or row.element.select_one("a[href]"):
             row.draft.title = " ".join(readable_text(anchor).split())
-            row.draft.link = join_link(glance.page.base_url, anchor.attr("href") or "")
+            row.draft.link = join_link(context.page.base_url, anchor.attr("href") or "")
     return rows
 
 
@@ -146,35 +148,35 @@ def apply_spec(spec: Spec, subject: Subject, options: ReadOptions) -> Applied:
         dates = OrderedDates(options, language, spec.date_order)
         drafts = _data_drafts(spec, subject, dates)
         return Applied(drafts, language, next_url=_next_response(spec, subject) if drafts else None)
-    glance = Glance(subject, options, spec.date_order)
+    context = PageContext(subject, options, spec.date_order)
     if counts_on_libxml2(spec) and not any(each.infer for each in spec.lists):
-        own_root, glance.root = glance.root, libxml2_root(subject)
-        if (applied := _apply(spec, glance)).drafts:
+        own_root, context.root = context.root, libxml2_root(subject)
+        if (applied := _apply(spec, context)).drafts:
             return applied
-        glance.root = own_root
-    applied = _apply(spec, glance)
+        context.root = own_root
+    applied = _apply(spec, context)
     if not applied.drafts and (unfolded := with_folded_markup(subject)):
-        return _apply(spec, Glance(unfolded, options, spec.date_order))
+        return _apply(spec, PageContext(unfolded, options, spec.date_order))
     return applied
 
 
-def _apply(spec: Spec, glance: Glance) -> Applied:
+def _apply(spec: Spec, context: PageContext) -> Applied:
     lists = [each for each in spec.lists if not each.items.data]
     inferring = [each for each in lists if each.infer]
-    inferred = iter(infer_rows(inferring, glance) if inferring else ())
-    matched = [next(inferred) if each.infer else _read_rows(each, spec.version, glance) for each in lists]
+    inferred = iter(infer_rows(inferring, context) if inferring else ())
+    matched = [next(inferred) if each.infer else _read_rows(each, spec.version, context) for each in lists]
     kept = [_kept(own, each, spec.version) for own, each in zip(matched, lists, strict=True)]
     rows = kept[0] if len(kept) == 1 and not inferring else _joined(kept)
     if spec.version != NEWSWORKER_VERSION:
-        fill_gaps(rows, glance)
-    drafts = [row.draft for row in rows] + _data_drafts(spec, glance.page, glance.dates)
-    return Applied(drafts, glance.language, matched, _next_url(spec, glance))
+        fill_gaps(rows, context)
+    drafts = [row.draft for row in rows] + _data_drafts(spec, context.page, context.dates)
+    return Applied(drafts, context.language, matched, _next_url(spec, context))
 
 
-def _read_rows(spec: ListSpec, version: int, glance: Glance) -> list[Row]:
-    runs = find_runs(spec.items, glance.root)
+def _read_rows(spec: ListSpec, version: int, context: PageContext) -> list[Row]:
+    runs = find_runs(spec.items, context.root)
     rows = rows_of(runs)
-    read_fields(rows, runs, spec.fields if version == NEWSWORKER_VERSION else with_link(spec.fields), glance)
+    read_fields(rows, runs, spec.fields if version == NEWSWORKER_VERSION else with_link(spec.fields), context)
     if version == NEWSWORKER_VERSION:
         for row in rows:
             _complete_as_newsworker(row)
@@ -253,13 +255,13 @@ def _refine(draft: Draft, spec: ListSpec) -> None:
             setattr(draft, name, refined(getattr(draft, name) or "", replace(own, template=None)) or None)
 
 
-def _next_url(spec: Spec, glance: Glance) -> str | None:
+def _next_url(spec: Spec, context: PageContext) -> str | None:
     if spec.next is None or spec.lists[0].items.data == RESPONSE:
         return None
-    [matches] = find_field([[glance.root]], spec.next, glance.root)
-    link = FieldReader(glance.page, glance.dates).link(matches, spec.next)
-    address = link and glance.page.resolve(link)
-    return address if address != glance.page.url else None
+    [matches] = find_field([[context.root]], spec.next, context.root)
+    link = FieldReader(context.page, context.dates).link(matches, spec.next)
+    address = link and context.page.resolve(link)
+    return address if address != context.page.url else None
 
 
 def _next_response(spec: Spec, response: JsonResponse) -> str | None:

@@ -11,9 +11,9 @@ from feedwright.extraction.embedded import DataList
 from feedwright.extraction.listing import details
 from feedwright.extraction.listing.analysis import Analysis
 from feedwright.extraction.listing.groups import Group
-from feedwright.extraction.listing.index import Survey
-from feedwright.extraction.listing.items import Story
-from feedwright.extraction.listing.tree import Box
+from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.items import CardItem
+from feedwright.extraction.listing.tree import Node
 from feedwright.extraction.outcome import Subject
 from feedwright.extraction.spec.applying import apply_spec
 from feedwright.extraction.spec.locating import (
@@ -26,7 +26,7 @@ from feedwright.extraction.spec.locating import (
     names_of,
 )
 from feedwright.extraction.spec.model import FIELD_NAMES, RESPONSE, STRAYS, Field, Items, ListSpec, Spec
-from feedwright.extraction.spec.rows import FieldReader, Glance, ShownDate, find_field, with_link
+from feedwright.extraction.spec.rows import FieldReader, PageContext, ShownDate, find_field, with_link
 from feedwright.extraction.spec.selectors import Run, root_of, select_elements, with_siblings
 from feedwright.model.feed import Draft
 from feedwright.model.identity import finish_items
@@ -43,19 +43,24 @@ _LEAST_AGREEMENT = 0.6
 _WHOLE_ITEM_COST = 4.0
 _TEXT_SOURCES = {"auto": 0.0, "own": 1.5, "text": 3.0}
 
+# Named fields are quick and can be edited, which is worth a teaser or an author here and there.
+_DETAILS_GOOD_ENOUGH = 0.9
+
+Fingerprints = dict[tuple[object, ...], tuple[object, ...]]
+
 
 class Finding(NamedTuple):
     value: Any
-    box: Box | None
+    node: Node | None
     attribute: str | None = None
 
 
-def fit_fields(stories: list[Story], runs: list[Run], glance: Glance) -> dict[str, Field]:
+def fit_fields(stories: list[CardItem], runs: list[Run], context: PageContext) -> dict[str, Field]:
     step = len(stories) // _MOST_STORIES + 1
     fields: dict[str, Field] = {}
     for name in FIELD_NAMES:
         findings = [_finding(name, story) for story in stories[::step]]
-        fitting = _Fitting(name, findings, runs[::step], glance)
+        fitting = _Fitting(name, findings, runs[::step], context)
         if name == "link" and fields and not fitting.misses(with_link(fields)["link"]):
             continue
         if field := fitting.best():
@@ -63,23 +68,23 @@ def fit_fields(stories: list[Story], runs: list[Run], glance: Glance) -> dict[st
     return fields
 
 
-def _finding(name: str, story: Story) -> Finding:
+def _finding(name: str, story: CardItem) -> Finding:
     """What the card itself shows. The draft also has what was filled in from elsewhere."""
-    draft, card, stamp = story.draft, story.card, story.stamp
+    draft, card, date_span = story.draft, story.card, story.date_span
     if name == "title":
-        return Finding(draft.title, card.title.box if card.title else card.lead.box)
+        return Finding(draft.title, card.title.node if card.title else card.link.node)
     if name == "link":
-        return Finding(draft.link, card.lead.box)
-    if name == "date" and stamp:
-        return Finding(_day_key(ShownDate(stamp.match, "")), stamp.box, stamp.attribute)
+        return Finding(draft.link, card.link.node)
+    if name == "date" and date_span:
+        return Finding(_day_key(ShownDate(date_span.match, "")), date_span.node, date_span.attribute)
     if name == "description" and story.teaser:
-        return Finding(details.shortened(story.teaser.text), story.teaser.box)
+        return Finding(details.shortened(story.teaser.text), story.teaser.node)
     if name == "image" and story.image:
         return Finding(draft.image, story.image)
     if name == "author" and story.authors:
-        return Finding(draft.author, story.authors[0].box)
+        return Finding(draft.author, story.authors[0].node)
     if name == "categories" and story.categories:
-        return Finding(draft.categories, story.categories[0].box)
+        return Finding(draft.categories, story.categories[0].node)
     return Finding(None, None)
 
 
@@ -88,16 +93,16 @@ def _day_key(shown: ShownDate | None) -> object:
 
 
 class _Fitting:
-    def __init__(self, name: str, findings: list[Finding], runs: list[Run], glance: Glance) -> None:
+    def __init__(self, name: str, findings: list[Finding], runs: list[Run], context: PageContext) -> None:
         self._name = name
         self._findings = findings
         self._runs = runs
-        self._root = glance.root
+        self._root = context.root
         self._has_headings = name == "date" and any(
-            finding.box and not {finding.box.element, *ancestors_of(finding.box.element)}.intersection(run)
+            finding.node and not {finding.node.element, *ancestors_of(finding.node.element)}.intersection(run)
             for finding, run in zip(findings, runs, strict=True)
         )
-        read = getattr(FieldReader(glance.page, glance.dates), name)
+        read = getattr(FieldReader(context.page, context.dates), name)
         self._read: Callable[..., Any] = (lambda *given: _day_key(read(*given))) if name == "date" else read
 
     def best(self) -> Field | None:
@@ -144,15 +149,15 @@ class _Fitting:
         return bool(self._read(matches, field) == self._findings[at].value)
 
     def _candidates(self, finding: Finding, run: Run) -> Iterator[tuple[Field, float]]:
-        if finding.box is None:
+        if finding.node is None:
             return
-        for element, distance in self._around(finding.box.element):
+        for element, distance in self._around(finding.node.element):
             line = [element, *ancestors_of(element)]
             top = next((at for at, above in enumerate(line) if above in run), None)
             if top is None and (self._name != "date" or len(element.text.strip()) > _LONGEST_HEADING):
                 continue
             selectors = _selectors(line[: 4 if top is None else top + 1], is_within=top is not None)
-            is_whole = top == 0 and element is not finding.box.element
+            is_whole = top == 0 and element is not finding.node.element
             for form, extra in self._forms(element, finding, is_within=top is not None):
                 for selector, cost in selectors.items():
                     yield (
@@ -229,10 +234,6 @@ def _either(first: Field, other: Field) -> Field | None:
     return replace(first, selector=f"{first.selector}, {other.selector}")
 
 
-# Named fields are quick and can be edited, which is worth a teaser or an author here and there.
-_DETAILS_GOOD_ENOUGH = 0.9
-
-
 def derive_spec(found: Analysis | DataList, subject: Subject, options: ReadOptions) -> Spec:
     """The first form of spec that gives the same items, or else the one that comes closest."""
     source = notes_on(subject)
@@ -243,7 +244,7 @@ def derive_spec(found: Analysis | DataList, subject: Subject, options: ReadOptio
     wanted = _fingerprints(found.drafts, subject.url)
     best, best_fit = None, (False, -1.0, 0.0)
     for lists in _forms(found):
-        spec = Spec(lists=tuple(lists), source=source, language=found.survey.language)
+        spec = Spec(lists=tuple(lists), source=source, language=found.page_index.language)
         fit = _fit(wanted, _fingerprints(apply_spec(spec, subject, options).drafts, subject.url))
         if fit > best_fit:
             best, best_fit = spec, fit
@@ -261,33 +262,30 @@ def sketch_spec(found: Analysis | DataList, subject: Subject) -> Spec:
     if isinstance(found, DataList):
         return Spec(lists=(_data_list(found),), source=source)
     exclude = STRAYS if found.strategy == "links" else None
-    lists = _inferred_lists(_heads(found), found.survey, exclude)
-    return Spec(lists=tuple(lists), source=source, language=found.survey.language)
+    lists = _inferred_lists(_heads(found), found.page_index, exclude)
+    return Spec(lists=tuple(lists), source=source, language=found.page_index.language)
 
 
 def is_sketch_of(spec: Spec, analysis: Analysis) -> bool:
     """Whether `spec` selects the very links that the analysis took, which is told without reading them."""
     if not all(each.infer for each in spec.lists):
         return False
-    root, heads = root_of(analysis.survey.page), _heads_by_anchor(analysis.survey)
+    root, heads = root_of(analysis.page_index.page), _heads_by_anchor(analysis.page_index)
     matches = (match for each in spec.lists for match in select_elements(root, each.items.selector))
     return {heads.get(match, match) for match in matches} == {
         head for own in _heads(analysis) for head in own
     }
 
 
-def can_be_selected(group: Group, survey: Survey) -> bool:
+def can_be_selected(group: Group, page_index: PageIndex) -> bool:
     """Whether some selector matches the group's links and no others."""
-    heads = [lead.box.element for lead in group.leads]
-    return not _locate_heads(heads, _heads_by_anchor(survey), root_of(survey.page))[1]
+    heads = [link.node.element for link in group.links]
+    return not _locate_heads(heads, _heads_by_anchor(page_index), root_of(page_index.page))[1]
 
 
 def notes_on(subject: Subject) -> dict[str, str]:
     """Specs are passed around, so the address loses its secrets."""
     return {"url": redact(subject.url)}
-
-
-Fingerprints = dict[tuple[object, ...], tuple[object, ...]]
 
 
 def _fingerprints(drafts: list[Draft], url: str) -> Fingerprints:
@@ -321,36 +319,38 @@ def _data_list(data: DataList) -> ListSpec:
 
 def _forms(analysis: Analysis) -> Iterator[list[ListSpec]]:
     """Best first: every field named, then only the links, with the rest inferred."""
-    survey = analysis.survey
-    glance = Glance(survey.page, survey.options)
+    page_index = analysis.page_index
+    context = PageContext(page_index.page, page_index.options)
     taken = {id(draft) for draft in analysis.drafts}
     lists = [stories for stories in analysis.lists if any(id(story.draft) in taken for story in stories)]
-    named = [_named_list(stories, glance) for stories in lists]
+    named = [_named_list(stories, context) for stories in lists]
     if len(merged := _merged(named)) < len(named):
         yield merged
     yield named
-    yield _inferred_lists(_story_heads(analysis), survey)
+    yield _inferred_lists(_story_heads(analysis), page_index)
     if analysis.strategy == "links" and analysis.choice:
-        yield _inferred_lists(_heads(analysis), survey, STRAYS)
+        yield _inferred_lists(_heads(analysis), page_index, STRAYS)
 
 
 def _story_heads(analysis: Analysis) -> list[list[Element]]:
-    return [[story.card.lead.box.element for story in stories] for stories in analysis.lists]
+    return [[story.card.link.node.element for story in stories] for stories in analysis.lists]
 
 
 def _heads(analysis: Analysis) -> list[list[Element]]:
     """For each list, the element that heads each of its cards, strays too."""
     if analysis.strategy == "links" and analysis.choice:
-        return [[lead.box.element for lead in group.leads] for group in analysis.choice.members]
+        return [[link.node.element for link in group.links] for group in analysis.choice.members]
     return _story_heads(analysis)
 
 
-def _heads_by_anchor(survey: Survey) -> dict[Element, Element]:
-    return {anchor.element: lead.box.element for lead in survey.leads for anchor in lead.anchors}
+def _heads_by_anchor(page_index: PageIndex) -> dict[Element, Element]:
+    return {anchor.element: link.node.element for link in page_index.links for anchor in link.anchors}
 
 
-def _inferred_lists(lists: list[list[Element]], survey: Survey, exclude: str | None = None) -> list[ListSpec]:
-    anchors, root = _heads_by_anchor(survey), root_of(survey.page)
+def _inferred_lists(
+    lists: list[list[Element]], page_index: PageIndex, exclude: str | None = None
+) -> list[ListSpec]:
+    anchors, root = _heads_by_anchor(page_index), root_of(page_index.page)
     selectors = (_locate_heads(heads, anchors, root)[0] for heads in lists)
     return [ListSpec(Items(selector=selector, exclude=exclude), infer=True) for selector in selectors]
 
@@ -360,51 +360,51 @@ def _locate_heads(heads: list[Element], anchors: dict[Element, Element], root: E
     return locate(heads, root, lambda element: anchors.get(element) not in own)
 
 
-def _named_list(stories: list[Story], glance: Glance) -> ListSpec:
-    elements = [box.element for box in _item_boxes(stories)]
+def _named_list(stories: list[CardItem], context: PageContext) -> ListSpec:
+    elements = [node.element for node in _item_nodes(stories)]
     starts = set(elements)
     is_flat = 2 * sum(map(_runs_on, stories)) > len(stories)
 
     def run_of(element: Element) -> Run:
         return with_siblings(element, starts) if is_flat else [element]
 
-    fields = fit_fields(stories, [run_of(element) for element in elements], glance)
-    reader = FieldReader(glance.page, glance.dates)
+    fields = fit_fields(stories, [run_of(element) for element in elements], context)
+    reader = FieldReader(context.page, context.dates)
 
     def is_rival(element: Element) -> bool:
         """An element without a title gives no item, so matching it does no harm."""
         title = fields.get("title")
         return is_flat or not title or bool(reader.title(find_field([[element]], title, element)[0], title))
 
-    selector, _ = locate(elements, glance.root, is_rival)
+    selector, _ = locate(elements, context.root, is_rival)
     items = Items(selector=selector, group="siblings" if is_flat else None)
     return ListSpec(items, fields, infer="title" not in fields)
 
 
-def _runs_on(story: Story) -> bool:
+def _runs_on(story: CardItem) -> bool:
     """Whether a field of the story stands in the siblings after its card's element."""
-    box = story.card.box
-    places = [part.box for part in (story.card.title, story.teaser) if part]
-    places += [story.stamp.box] if story.stamp else []
-    return any(place.index >= box.end for place in places)
+    node = story.card.node
+    places = [part.node for part in (story.card.title, story.teaser) if part]
+    places += [story.date_span.node] if story.date_span else []
+    return any(place.index >= node.end for place in places)
 
 
-def _item_boxes(stories: list[Story]) -> list[Box]:
+def _item_nodes(stories: list[CardItem]) -> list[Node]:
     """A like ancestor of each link. Cards are as wide as they can be, so a row's only card is the row."""
-    lines = [_line(story.card.lead.box, story.card.box) for story in stories]
+    lines = [_line(story.card.link.node, story.card.node) for story in stories]
     level = min(map(len, lines)) - 1
     if len(stories) == 1:
         [story], [line] = stories, lines
-        parts = [story.card.title, story.teaser, story.stamp, *story.authors, *story.categories]
-        places = [part.box for part in parts if part] + ([story.image] if story.image else [])
-        level = next((at for at, box in enumerate(line) if at and all(map(box.holds, places))), level)
+        parts = [story.card.title, story.teaser, story.date_span, *story.authors, *story.categories]
+        places = [part.node for part in parts if part] + ([story.image] if story.image else [])
+        level = next((at for at, node in enumerate(line) if at and all(map(node.holds, places))), level)
     return [line[level] for line in lines]
 
 
-def _line(box: Box, top: Box) -> list[Box]:
-    line = [box]
-    while box is not top and box.parent and top.holds(box.parent):
-        line.append(box := box.parent)
+def _line(node: Node, top: Node) -> list[Node]:
+    line = [node]
+    while node is not top and node.parent and top.holds(node.parent):
+        line.append(node := node.parent)
     return line
 
 

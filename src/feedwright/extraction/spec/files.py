@@ -41,6 +41,10 @@ _TYPES: dict[str, tuple[type, str]] = {
     "null": (type(None), ""),
 }
 
+_MARKUP_KEYS = ("container", "selector", "exclude", "stride", "group")
+
+_NEVER_FOLD = 100_000
+
 
 @cache
 def schema_text() -> str:
@@ -135,9 +139,6 @@ def _checked_keys(value: dict[Any, Any], schema: dict[str, Any], spot: Spot, len
 
 def _nearest(key: object, known: Collection[str], cutoff: float) -> str | None:
     return next(iter(get_close_matches(str(key).lower(), known, 1, cutoff)), None)
-
-
-_MARKUP_KEYS = ("container", "selector", "exclude", "stride", "group")
 
 
 def load_spec(path: FilePath) -> Spec:
@@ -270,9 +271,6 @@ def _zone_name(typed: str, spot: Spot) -> str:
         return str(find_zone(typed))
     except SettingsError as error:
         raise spot.fault(f"'{typed}' is no time zone.", error.hint) from None
-
-
-_NEVER_FOLD = 100_000
 
 
 def dump_spec(spec: Spec) -> str:

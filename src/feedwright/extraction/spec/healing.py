@@ -135,7 +135,7 @@ def _likeness(some: set[str], others: set[str]) -> float:
 
 
 def _group_links(group: Group) -> set[str]:
-    return {clean_link(lead.link) for lead in group.leads if lead.link}
+    return {clean_link(link.url) for link in group.links if link.url}
 
 
 def _notice_of_change(old: list[Draft], new: list[Draft]) -> list[str]:
@@ -237,10 +237,10 @@ def _relocated(analysis: Analysis, past: _Past, matched: set[str]) -> Analysis |
     members = analysis.choice.members if analysis.drafts else []
     others = [group for group in members if group not in known] if set(members) & set(known) else []
     # A box of unknown stories at the margin is no part of the list, unless the spec has it and they are successors.
-    has_turned_over = sum(len(group.leads) for group in known) < _COMPLETE * len(past.titles)
+    has_turned_over = sum(len(group.links) for group in known) < _COMPLETE * len(past.titles)
     kept = _groups_of(matched, others) if has_turned_over else []
     others = [
-        group for group in others if group in kept or not group.leads[0].box.zone & (v.ASIDE | v.RELATED)
+        group for group in others if group in kept or not group.links[0].node.zone & (v.ASIDE | v.RELATED)
     ]
     if not known or {*known, *others} == set(members):
         return None
@@ -252,7 +252,7 @@ def _groups_of(links: set[str], ranked: list[Group]) -> list[Group]:
     groups, left = [], set(links)
     for group in ranked:
         own = _group_links(group)
-        if 2 * len(own & left) >= len(group.leads):
+        if 2 * len(own & left) >= len(group.links):
             groups.append(group)
             left -= own
     return groups

@@ -96,7 +96,7 @@ def _by_examples(examples: list[Example], subject: Subject, options: ReadOptions
 def _example_error(example: Example, automatic: Outcome) -> NoListingError:
     texts = [draft.title for draft in automatic.drafts]
     if isinstance(automatic.found, Analysis):
-        texts += [lead.text for lead in automatic.found.survey.leads]
+        texts += [link.text for link in automatic.found.page_index.links]
     near = get_close_matches(example.text, texts, 1)
     advice = (
         f"The nearest is '{near[0]}'."

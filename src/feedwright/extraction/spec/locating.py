@@ -31,6 +31,16 @@ _LOOK = re.compile(
 )
 _MOST_CLASSES = 12
 
+_MOST_ROUNDS = 6
+_MOST_LEVELS = 14
+_MOST_RIVALS = 8
+_SAMPLE = 12
+_FEW = 200
+_CARD_LEVELS = 3
+_PLAIN_NAME = 2.5
+# A scope is added even where nothing needs one yet, if one this cheap is at hand.
+_GOOD_SCOPE = 1.6
+
 
 def names_of(element: Element) -> Names:
     """Compound selectors that match the element."""
@@ -106,17 +116,6 @@ def _class_cost(name: str) -> float:
     if _LOOK.search(name) or re.search(r"\d", name):
         return 4.0
     return 0.9 if meaning else 1.5
-
-
-_MOST_ROUNDS = 6
-_MOST_LEVELS = 14
-_MOST_RIVALS = 8
-_SAMPLE = 12
-_FEW = 200
-_CARD_LEVELS = 3
-_PLAIN_NAME = 2.5
-# A scope is added even where nothing needs one yet, if one this cheap is at hand.
-_GOOD_SCOPE = 1.6
 
 
 @dataclass(frozen=True, slots=True)

@@ -203,8 +203,8 @@ class OrderedDates(DateReader):
         return super().settle(column, order=order or self._order)
 
 
-class Glance:
-    """The little of a `Survey` that can be had without a walk through the page."""
+class PageContext:
+    """The little of a `PageIndex` that can be had without a walk through the page."""
 
     def __init__(self, page: Page, options: ReadOptions, order: Order | None = None) -> None:
         self.page = page
@@ -228,16 +228,16 @@ def rows_of(runs: list[Run]) -> list[Row]:
     ]
 
 
-def read_fields(rows: list[Row], runs: list[Run], fields: dict[str, Field], glance: Glance) -> None:
+def read_fields(rows: list[Row], runs: list[Run], fields: dict[str, Field], context: PageContext) -> None:
     """Sets the named fields of each row from its run."""
-    reader = FieldReader(glance.page, glance.dates)
+    reader = FieldReader(context.page, context.dates)
     for name, field in fields.items():
         if name not in FIELD_NAMES:
             continue
         read = getattr(reader, name)
-        values = [read(matches, field) for matches in find_field(runs, field, glance.root)]
+        values = [read(matches, field) for matches in find_field(runs, field, context.root)]
         if name == "date":
-            days = glance.dates.settle([shown and shown.match for shown in values])
+            days = context.dates.settle([shown and shown.match for shown in values])
             for row, shown, day in zip(rows, values, days, strict=True):
                 row.shown_date = shown.match if shown else None
                 row.draft.pubdate, row.draft.date_text = day, shown.spelling if day else ""

@@ -1,7 +1,7 @@
-"""The tree that newsworker saw, for its specs that count on that tree's shape.
+"""Finding a spec's elements by CSS or XPath.
 
-Its parser, libxml2, adds no `tbody` and repairs bad nesting in its own way, so a path that it wrote can lead
-nowhere in the tree that a browser builds.
+Some of newsworker's specs count on the tree of its parser, libxml2, which adds no `tbody` and repairs bad
+nesting in its own way. They are applied to that tree.
 """
 
 from __future__ import annotations
