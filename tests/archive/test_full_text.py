@@ -128,7 +128,7 @@ def test_what_a_crawl_saw_first_is_still_sent_whole(site, other_origin):
     run(*watch)
 
     assert posted(other_origin) == whole(2, 3)
-    assert site.fetched() == [2, 3]
+    assert site.fetched() == [1, 2, 3]
 
 
 def test_the_archives_cap_does_not_cut_what_is_sent(site, other_origin, monkeypatch):
@@ -141,4 +141,6 @@ def test_the_archives_cap_does_not_cut_what_is_sent(site, other_origin, monkeypa
     run(*watch)
 
     assert posted(other_origin) == whole(2, 3)
-    assert {n: one["full_content"] for n, one in exported().items()} == {n: text_of(n)[:30] for n in (2, 3)}
+    assert {n: one["full_content"] for n, one in exported().items()} == {
+        n: text_of(n)[:30] for n in (1, 2, 3)
+    }

@@ -98,7 +98,10 @@ def settings():
 
 def routes():
     yield "routes", [route.path for route in health.routes + feeds.routes]
-    yield "parameters of /feed", [field.name.replace("urls", "url") for field in fields(FeedQuery)]
+    yield (
+        "parameters of /feed",
+        [field.name.replace("urls", "url").removeprefix("chosen_") for field in fields(FeedQuery)],
+    )
     document = create_app(feedwright.Settings()).openapi()
     for path, operations in document["paths"].items():
         for method, operation in operations.items():

@@ -34,8 +34,8 @@ def test_a_feed(server, site):
     assert headers.get_content_type() == "application/atom+xml"
     assert (headers["ETag"][:2], headers["X-Request-ID"]) == ("W/", "mine-1")
     assert "max-age=120" in headers["Cache-Control"]
-    assert 0 < float(headers["X-Newsworker-Confidence"]) <= 1
-    assert "X-Newsworker-Warnings" in headers
+    assert 0 < float(headers["X-Feedwright-Confidence"]) <= 1
+    assert "X-Feedwright-Warnings" in headers
     assert "Last-Modified" in headers
     assert server.get(path, KEY | {"If-None-Match": server.get(path, KEY).headers["ETag"]}).status == 304
     for fmt in FORMATS:
@@ -60,7 +60,7 @@ def test_health(server):
 
 def test_metrics(server):
     server.get("/feed", KEY)
-    names = set(re.findall(r"^newsworker_(\w+)", server.get("/metrics", KEY).text, re.MULTILINE))
+    names = set(re.findall(r"^feedwright_(\w+)", server.get("/metrics", KEY).text, re.MULTILINE))
     assert names >= {"feed_requests_total", "feed_seconds_count", "rate_limited_total", "active_feed_builds"}
 
 

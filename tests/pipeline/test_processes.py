@@ -44,7 +44,7 @@ def test_errors_and_logs_come_back_and_printing_does_no_harm(caplog):
 def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from feedwright.services.processes import ProcessPool\n"
+        "from feedwright.pipeline.processes import ProcessPool\n"
         "with ProcessPool(1) as pool: print(pool.submit(abs, -3).result())"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)

@@ -139,7 +139,7 @@ async def test_validators_are_sent_back_and_outlast_an_error(rig, validator, hea
 
 async def test_unchanged_bytes_are_not_extracted_again(rig, monkeypatch):
     source = await watched(rig, 1)
-    monkeypatch.setattr(builder.FeedBuilder, "gather", None)
+    monkeypatch.setattr(builder.FeedBuilder, "read", None)
     assert not (await rig.poll(source)).failed
     rig.publish(2, 1)
     assert (await rig.poll(source)).failed

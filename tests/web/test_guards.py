@@ -245,9 +245,8 @@ def test_health_and_metrics(guarded, local, origin):
     guarded.get(f"/feed?url={origin.url('/gone')}", BEARER)
     lines = guarded.get("/metrics", BEARER).text.splitlines()
 
-    for maker in ("feedwright", "newsworker"):
-        assert f'{maker}_feed_requests_total{{status="502"}} 1.0' in lines
-        assert f"{maker}_active_feed_builds 0.0" in lines
+    assert 'feedwright_feed_requests_total{status="502"} 1.0' in lines
+    assert "feedwright_active_feed_builds 0.0" in lines
     assert {"feedwright_failing_sources 0.0", "feedwright_delivery_lag_seconds 0.0"} <= set(lines)
     assert local.get("/metrics").status == 404
     assert guarded.get("/health/live").json()["status"] == "live"

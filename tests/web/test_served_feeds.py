@@ -16,7 +16,7 @@ from feedwright.store import sources
 from feedwright.watch.history import prune
 from feedwright.watch.sources import add_source
 from feedwright.web.served.query import FeedQuery
-from feedwright.web.served.refresh import Wanted, is_due
+from feedwright.web.served.refresh import ServedAddress, is_due
 from feedwright.web.served.rendered import Order
 from tests.support.news import STORIES, TITLES, news_page, titles
 from tests.support.origin import Origin, Reply
@@ -291,9 +291,9 @@ def test_refresh_and_diagnostics(server, origin):
     assert server.get(path + "&refresh=1", {"X-Forwarded-For": "203.0.113.9"}).status == 401
 
     headers = server.get(path + "&diagnostics=1").headers
-    assert 0.5 < float(headers["X-Newsworker-Confidence"]) <= 1
-    assert "X-Newsworker-Warnings" in headers
-    assert "X-Newsworker-Confidence" not in server.get(path).headers
+    assert 0.5 < float(headers["X-Feedwright-Confidence"]) <= 1
+    assert "X-Feedwright-Warnings" in headers
+    assert "X-Feedwright-Confidence" not in server.get(path).headers
 
 
 def test_a_restarted_server_answers_from_the_store_until_the_address_expires(tmp_path, origin):
@@ -307,7 +307,9 @@ def test_a_restarted_server_answers_from_the_store_until_the_address_expires(tmp
         store, kept = server.context.store, []
         for days in (29, 31):
             server.run(prune(store, server.context.settings, datetime.now(UTC) + timedelta(days=days)))
-            kept.append(bool(server.run(store.read(sources.find_by_address, url, Wanted(url).variant))))
+            kept.append(
+                bool(server.run(store.read(sources.find_by_address, url, ServedAddress(url).variant)))
+            )
 
     assert kept == [True, False]
     assert len(origin.hits("/news")) == 1

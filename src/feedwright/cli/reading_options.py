@@ -123,7 +123,7 @@ def build_feed(
     definition: FeedRequest, local: LocalPage | None, *, use_cache: bool, learn: bool = True
 ) -> Built:
     """Without `learn`, no learned spec is used or kept."""
-    from feedwright.extraction.responses import read_response
+    from feedwright.extraction.strategies import read_response
     from feedwright.model.response import held_response
     from feedwright.pipeline.selection import Built, select
 

@@ -17,8 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from feedwright.extraction.request import ReadRequest
-from feedwright.extraction.responses import Result as Extraction
-from feedwright.extraction.responses import read_response
+from feedwright.extraction.strategies import Extraction, read_response
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import by_turns
 from feedwright.fetch.options import FetchOptions
@@ -238,7 +237,7 @@ def _suits_processes(definitions: Sequence[FeedRequest]) -> bool:
 def _later_request(request: ReadRequest, url: str, first: Extraction) -> ReadRequest:
     """A later page is read as the first was, although the examples and a bridge's path fit only that one."""
     provenance = first.feed["provenance"]
-    is_directed = request.spec or request.hint or request.chosen_list or provenance["strategy"] == "bridge"
+    is_directed = request.is_directed or provenance["strategy"] == "bridge"
     return ReadRequest(
         url,
         request.settings.replace(render=True) if provenance["source"] == "rendered" else request.settings,

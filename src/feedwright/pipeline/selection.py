@@ -11,8 +11,8 @@ from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed, Item
 
 if TYPE_CHECKING:
-    from feedwright.extraction.responses import Result as Extraction
     from feedwright.extraction.spec import Spec
+    from feedwright.extraction.strategies import Extraction
     from feedwright.model.fetch_errors import FetchError
     from feedwright.model.report import Report
     from feedwright.model.source import Learned

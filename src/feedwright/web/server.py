@@ -37,7 +37,7 @@ def run_server(settings: Settings, announce: Callable[[str], None]) -> None:
     logging.getLogger("uvicorn").handlers = logging.getLogger("feedwright").handlers
     with suppress(KeyboardInterrupt), _listen(settings) as listener:
         settings = settings.replace(port=listener.getsockname()[1])
-        with ProcessPool(min(usable_cores(), _MOST_PROCESSES), ["feedwright.extraction.responses"]) as pool:
+        with ProcessPool(min(usable_cores(), _MOST_PROCESSES), ["feedwright.extraction.strategies"]) as pool:
             asyncio.run(_serve(settings, listener, pool, announce))
 
 
