@@ -2,11 +2,11 @@ import pytest
 
 from feedwright.discover.addresses import same_site
 from feedwright.discover.candidates import PLAUSIBLE
-from feedwright.discover.links import header_links
 from feedwright.discover.pages import read_clues
 from feedwright.discover.platforms import address_candidates, wordpress_posts
 from feedwright.discover.sitemaps import read_sitemap
 from feedwright.page import Page
+from feedwright.page.relations import header_links
 from tests.support.feed_sites import a
 
 HOME = "https://town.example/"

@@ -6,17 +6,10 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from feedwright.model.addresses import host_of
-from feedwright.model.links import clean_link, resolve_link
-from feedwright.page import Page
+from feedwright.model.links import clean_link
 
 _SHARED_SECOND_LEVELS = frozenset(
     {"ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"}
-)
-_FEED_SCHEME = re.compile(r"\s*(?:feed|rss|itpc|pcast|podcast):(?://)?(?=(https?:)?)", re.IGNORECASE)
-_EMBEDDED_ADDRESS = re.compile(r"[/=](?:feed/)?(https?://[^&]+)")
-_READERS = re.compile(
-    r"(?:^|\.)(?:feedly\.com|inoreader\.com|newsblur\.com|netvibes\.com|theoldreader\.com|feedbin\.com"
-    r"|subtome\.com|add\.my\.yahoo\.com|fusion\.google\.com|bloglines\.com)$"
 )
 _FEED_HOST = re.compile(r"(?:rss|feeds?|feedproxy|atom)\d?\.|feedpress\.me$|feeds?\w*\.feedburner\.com$")
 _FEED_PATH = re.compile(
@@ -39,7 +32,6 @@ _NO_FEED = re.compile(r"\.(?:css|js|xslt?)$|sitemap(?![^/]{0,20}(?:rss|atom))|op
 _NO_FEED_HOST = re.compile(r"(?:^|\.)(?:facebook|linkedin|twitter|x|instagram)\.com$|^(?:feed)?validator\.")
 _DATA_WORD = re.compile(r"(?<![a-z])(?:atom|xml|rdf|json(?:feed)?)(?![a-z])")
 _MOST_WORDS_IN_A_NAME = 3
-_LONGEST_ADDRESS = 2000
 
 
 def site_of(url: str) -> str:
@@ -71,25 +63,6 @@ def comparable(url: str) -> str:
     """The same for two spellings of one story's or page's address."""
     bare = unquote(clean_link(url)).partition("://")[2].removeprefix("www.")
     return bare.partition("#")[0].rstrip("/")
-
-
-def usable_link(base: str, href: str) -> str | None:
-    """`href` made absolute, if it is an address that could be asked for."""
-    url = resolve_link(base, href) if len(href) <= _LONGEST_ADDRESS else None
-    try:
-        return url if url and urlsplit(url).hostname else None
-    except ValueError:
-        return None
-
-
-def link_target(page: Page, href: str) -> str | None:
-    """Where a link leads, seen through `feed://` and through a reader's "subscribe" button."""
-    if named := _FEED_SCHEME.match(href):
-        href = href[named.end() :] if named[1] else f"//{href[named.end() :]}"
-    url = usable_link(page.base_url, href)
-    if url and _READERS.search(urlsplit(url).netloc) and (inner := _EMBEDDED_ADDRESS.search(unquote(url))):
-        url = usable_link(url, inner[1])
-    return url and url.partition("#")[0]
 
 
 def is_unlikely_feed(url: str) -> bool:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from feedwright.discover.addresses import same_site
 from feedwright.discover.candidates import DOUBTFUL, KNOWN, PLAUSIBLE, Candidate, pages_to_read
-from feedwright.discover.links import header_links, related
 from feedwright.discover.pages import PageClues, read_clues
 from feedwright.discover.ranking import FoundFeed
 from feedwright.discover.scan import Scan, ScanOptions, Substitute, Visitor
@@ -20,6 +19,7 @@ from feedwright.model.links import clean_link
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.page import Page
+from feedwright.page.relations import header_links, related
 from feedwright.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -12,22 +12,15 @@ from feedwright.discover.addresses import (
     is_feed_address,
     is_media_file,
     is_unlikely_feed,
-    link_target,
     mentions_data,
     mentions_feeds,
     same_site,
-    usable_link,
 )
 from feedwright.discover.candidates import DECLARED, DOUBTFUL, LIKELY, PLAUSIBLE, Candidate, FoundBy
 from feedwright.page import Element, Page
+from feedwright.page.relations import WebLink, is_feed_type, link_target, usable_link
 
-_HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^<"]|"[^"]*")*)')
-_HEADER_PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;,\s]*))')
-_FEED_TYPE = re.compile(r"(?:application|text)/(?:x[-.])?(?:rss|atom|rdf|feed)(?:\+(?:xml|json))?")
 _PLAIN_TYPES = frozenset({"application/xml", "text/xml", "application/json"})
-# These relations point at editing endpoints, searches and metadata, under a feed's media type.
-_OTHER_RELATIONS = frozenset({"service.post", "service.edit", "edit", "edituri", "search", "meta", "hub"})
-
 _FEED_LABEL = re.compile(
     r"(?<![a-z])(?:rss|atom|xml|(?:news|web|json)?feeds?|syndication|flux|besleme(?:si)?)(?![a-z])"
     r"|фид\b|рсс|フィード|订阅源|피드(?!백)|خلاصات|فید\b"
@@ -54,38 +47,7 @@ _MOST_ICON_PARTS = 6
 _MOST_OWN_FEED_PAGES = 4
 
 
-class WebLink(NamedTuple):
-    """A `<link>` element, or a link of the `Link` header (RFC 8288)."""
-
-    url: str
-    relations: frozenset[str]
-    media_type: str
-    title: str
-    source: FoundBy
-
-
-def element_links(page: Page) -> list[WebLink]:
-    return [
-        _link(url, {name: element.attr(name) or "" for name in ("rel", "type", "title")}, "autodiscovery")
-        for element in page.document.iter_elements("link")
-        if (href := (element.attr("href") or "").strip()) and (url := link_target(page, href))
-    ]
-
-
-def header_links(header: str, base: str) -> list[WebLink]:
-    links = []
-    for target, rest in _HEADER_LINK.findall(header):
-        if url := usable_link(base, target):
-            pairs = _HEADER_PARAMETER.findall(rest)
-            links.append(_link(url, {name.lower(): a or b for name, a, b in pairs}, "link-header"))
-    return links
-
-
-def related(links: list[WebLink], relation: str) -> list[str]:
-    return [link.url for link in links if relation in link.relations]
-
-
-def declared_leads(links: list[WebLink]) -> list[Candidate]:
+def declared_candidates(links: list[WebLink]) -> list[Candidate]:
     return [
         Candidate(link.url, link.source, confidence, link.title, link.media_type)
         for link in links
@@ -93,14 +55,10 @@ def declared_leads(links: list[WebLink]) -> list[Candidate]:
     ]
 
 
-def _is_feed_type(media_type: str) -> bool:
-    return bool(_FEED_TYPE.match(media_type.strip().lower()))
-
-
 def _confidence(link: WebLink) -> float:
-    if link.relations & _OTHER_RELATIONS:
+    if link.is_service:
         return 0
-    if _is_feed_type(link.media_type) or "feed" in link.relations:
+    if link.declares_feed:
         return DECLARED
     if link.relations.isdisjoint({"alternate", "self"}) and link.relations:
         return 0
@@ -113,12 +71,6 @@ def _confidence(link: WebLink) -> float:
 
 def _is_wordpress_api(url: str) -> bool:
     return "/wp-json/" in url or "rest_route=" in url
-
-
-def _link(url: str, attributes: dict[str, str], source: FoundBy) -> WebLink:
-    relations = frozenset(attributes.get("rel", "").lower().replace(",", " ").split())
-    media_type = attributes.get("type", "").partition(";")[0].strip().lower()
-    return WebLink(url, relations, media_type, " ".join(attributes.get("title", "").split()), source)
 
 
 class Anchor(NamedTuple):
@@ -204,7 +156,7 @@ def _has_feed_shape(url: str) -> bool:
 
 def _candidate(anchor: Anchor, page_url: str) -> Candidate | None:
     url, label, element = anchor
-    if _is_feed_type(media_type := element.attr("type") or ""):
+    if is_feed_type(media_type := element.attr("type") or ""):
         return Candidate(url, "link-heuristic", DECLARED, label, media_type)
     is_brief = len(label.split()) <= _LONGEST_LABEL
     if is_unlikely_feed(url):

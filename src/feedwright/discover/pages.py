@@ -22,17 +22,15 @@ from feedwright.discover.links import (
     Anchor,
     anchor_candidates,
     anchors_of,
-    declared_leads,
-    element_links,
-    header_links,
+    declared_candidates,
     is_feed_index,
-    related,
     script_candidates,
     unmarked_candidates,
     written_candidates,
 )
 from feedwright.discover.platforms import software_candidates, wordpress_posts
 from feedwright.page import Page
+from feedwright.page.relations import element_links, header_links, related
 
 _NEWS = """
 news, newsroom, news room, whats new, nachrichten, aktuelles, aktuell, neuigkeiten, meldungen, neues,
@@ -108,7 +106,7 @@ class PageClues:
 def read_clues(page: Page, link_header: str = "") -> PageClues:
     links = header_links(link_header, page.url) + element_links(page)
     anchors = anchors_of(page)
-    candidates = declared_leads(links) + anchor_candidates(page, anchors)
+    candidates = declared_candidates(links) + anchor_candidates(page, anchors)
     is_index = is_feed_index(page)
     names_feeds = is_index or mentions_feeds(page.url)
     if names_feeds:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from urllib.parse import unquote, urlsplit
 
-from feedwright.discover.addresses import comparable, is_home, same_site, usable_link
+from feedwright.discover.addresses import comparable, is_home, same_site
 from feedwright.discover.candidates import KNOWN, Candidate
 from feedwright.discover.pages import PageClues
 from feedwright.extraction.native import FeedFacts
 from feedwright.model.feed import Feed
+from feedwright.page.relations import usable_link
 
 _DAY = timedelta(days=1)
 

@@ -8,18 +8,13 @@ from collections import deque
 from html import unescape
 from typing import NamedTuple
 
-from feedwright.discover.addresses import (
-    home_of,
-    is_feed_address,
-    is_unlikely_feed,
-    mentions_feeds,
-    usable_link,
-)
+from feedwright.discover.addresses import home_of, is_feed_address, is_unlikely_feed, mentions_feeds
 from feedwright.discover.candidates import DOUBTFUL, PLAUSIBLE, Candidate
 from feedwright.discover.frontier import Frontier
 from feedwright.discover.scan import Visitor
 from feedwright.extraction.native import looks_like_feed
 from feedwright.model.response import Response
+from feedwright.page.relations import usable_link
 
 # A sitemap may hold 50,000 addresses or arrive cut short, so it is searched and not parsed.
 _LOCATION = re.compile(r"<(?:(?:sm|sitemap):)?loc>\s*+(?:<!\[CDATA\[)?\s*+([^<\]\s]++)")

@@ -8,7 +8,8 @@ from feedwright.discover.addresses import is_home
 from feedwright.discover.scan import Scan, Substitute, SubstituteKind, Visitor
 from feedwright.discover.sitemaps import is_named_news, named_sitemaps
 from feedwright.extraction.native import looks_like_feed
-from feedwright.extraction.responses import feed_of
+from feedwright.extraction.request import ReadRequest
+from feedwright.extraction.strategies import read_response
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.response import Response
 from feedwright.settings import Settings
@@ -48,11 +49,16 @@ class Substitutes:
         if isinstance(answer, FeedwrightError):
             return []
         try:
-            feed = await asyncio.to_thread(feed_of, answer, self._settings)
+            extraction = await asyncio.to_thread(
+                read_response, ReadRequest(answer.url, self._settings), answer
+            )
+            if extraction.failure:
+                raise extraction.failure
         except FeedwrightError as error:
             if kind == "page":
                 self._scan.warnings.append(str(error))
             return []
+        feed = extraction.feed
         # A news sitemap holds only the last two days, so an empty one is normal.
         is_sitemap = feed.get("native_format") == "news-sitemap"
         is_usable = is_sitemap if kind == "news-sitemap" else bool(feed["items"])

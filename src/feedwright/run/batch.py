@@ -43,7 +43,7 @@ _FULL_ADDRESS = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
 Listed = dict[str, InputError | None]
 """Each source once, in the list's order. A line that is no address comes with the reason."""
 
-_WORKER_MODULES = ("feedwright.extraction.responses",)
+_WORKER_MODULES = ("feedwright.extraction.strategies",)
 
 
 def hashed_name(source: str) -> str:
