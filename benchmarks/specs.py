@@ -298,12 +298,12 @@ def teaching(note, tries):
 
 
 def choosing(note, step):
-    """Each list beside the chosen ones is picked, by its number and by its example, and read from its spec."""
+    """Each list of the report is picked, by its number and by its example, and read from its spec."""
     exact, kept = [], []
     for listing in listings("tune")[::step]:
         choice = listing.analysis().choice
         for cluster in listing.read(explain=True).report.clusters:
-            if cluster.chosen or cluster.links < 2:
+            if cluster.links < 2:
                 continue
             links = choice.ranked[cluster.number - 1].links
             wanted = {clean_link(link.url) for link in links if link.url}
@@ -312,7 +312,7 @@ def choosing(note, step):
             exact.append(got == wanted)
             if not exact[-1]:
                 note(f"choosing: {listing.name}: list {cluster.number}: {len(got)} links for {len(wanted)}")
-            if cluster.example:
+            if cluster.example and not cluster.chosen:
                 taught = listing.read(hint=Hint(examples=(cluster.example,)))
                 kept.append(links_of(listing.read(chosen_list=taught.spec)) == links_of(taught))
     return {

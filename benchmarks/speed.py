@@ -18,9 +18,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import turbohtml
 
@@ -38,31 +37,32 @@ def cpu_ms(action: Callable[..., object], *args: object, **options: object) -> f
 
 
 def pages(split: str, cache: str) -> dict[str, float]:
-    times = defaultdict(list)
+    saved = [
+        (labels, gzip.decompress((LISTINGS / "pages" / f"{path.stem}.html.gz").read_bytes()))
+        for path in sorted((LISTINGS / "labels").glob("*.json"))
+        if (labels := json.loads(path.read_bytes()))["split"] == split
+    ]
+
+    def extract(labels: dict, content: bytes) -> None:
+        now = datetime.fromisoformat(labels["captured"])
+        feedwright.extract(content, labels["url"], content_type=labels["content_type"], now=now)
+
+    def serve(labels: dict, content: bytes) -> None:
+        with suppress(feedwright.FeedwrightError):
+            service.get_feed(labels["url"], data=content)
+
     with feedwright.FeedService(feedwright.Settings(cache_dir=cache)) as service:
         for _ in range(2):
             service.get_feed("https://harbour.example/news/", data=SAMPLE.read_bytes())
-        for path in sorted((LISTINGS / "labels").glob("*.json")):
-            labels = json.loads(path.read_bytes())
-            if labels["split"] != split:
-                continue
-            content = gzip.decompress((LISTINGS / "pages" / f"{path.stem}.html.gz").read_bytes())
-            url, now = labels["url"], datetime.fromisoformat(labels["captured"])
-            times["parse"].append(cpu_ms(turbohtml.parse, content))
-            for name, read in (
-                (
-                    "extract",
-                    partial(feedwright.extract, content, url, content_type=labels["content_type"], now=now),
-                ),
-                ("service, first", partial(service.get_feed, url, data=content)),
-                ("service, next", partial(service.get_feed, url, data=content)),
-            ):
-                with suppress(feedwright.FeedwrightError):
-                    times[name].append(cpu_ms(read))
-    parses = times.pop("parse")
+        parses, times = [], defaultdict(list)
+        # One pass for each, so that no reading finds the words and addresses of its page still cached.
+        for name, read in (("extract", extract), ("service, first", serve), ("service, next", serve)):
+            for labels, content in saved:
+                parses.append(cpu_ms(turbohtml.parse, content))
+                times[name].append(cpu_ms(read, labels, content))
     figures = {"median parse, ms": median(parses), "median extract, ms": median(times["extract"])}
     figures |= {f"median {name} / parse": median(own) / median(parses) for name, own in times.items()}
-    return figures | {f"all {name} / parse": sum(own) / sum(parses) for name, own in times.items()}
+    return figures | {f"all {name} / parse": fmean(own) / fmean(parses) for name, own in times.items()}
 
 
 def growth() -> dict[str, float]:

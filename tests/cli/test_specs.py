@@ -1,5 +1,4 @@
 import json
-import time
 
 import jsonschema
 import pytest
@@ -114,17 +113,6 @@ def test_learned_specs_obey_the_cache_settings(url, origin, monkeypatch):
     for path in ("/a", "/b", "/c"):
         extracted(origin.serve(path, town_page()))
     assert learned_specs() == 2
-
-    def is_remembered(later):
-        with monkeypatch.context() as patch:
-            patch.setattr(time, "time", lambda now=time.time: now() + later)
-            return "remembered" in json.dumps(output("explain", url, "-f", "json")["attempts"])
-
-    monkeypatch.setenv("FEEDWRIGHT_SPEC_TTL", "1h")
-    extracted(url)
-    origin.serve("/news", town_page(range(1, 7)))
-    assert is_remembered(3000)
-    assert not is_remembered(4000)
 
 
 def test_a_users_spec_that_no_longer_fits_is_kept_and_a_repair_is_offered(url, tmp_path):

@@ -8,9 +8,11 @@ from feedwright.settings import Settings
 from tests.support.listings import NOW, URL
 
 
-def guided(html, url=URL, *, bridge=None, **told):
+def guided(html, url=URL, *, bridge=None, settings=None, **told):
     bridges = (Bridge("own", (url.split("/")[2],), "*", bridge),) if bridge else ()
-    request = ReadRequest(url, Settings(), plugins=(), bridges=bridges, **{"learn": "learned" in told} | told)
+    request = ReadRequest(
+        url, settings or Settings(), plugins=(), bridges=bridges, **{"learn": "learned" in told} | told
+    )
     return read_response(request, Response(url=url, body=html.encode(), fetched_at=NOW))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -18,16 +18,20 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-BUNDLED = Path(__file__).parent / "spec" / "bundled"
+BUNDLED_BRIDGES = Path(__file__).parent / "spec" / "bundled"
 
 
 def bridge_for(url: str, settings: Settings) -> Bridge | None:
     """A file that is added or edited counts from the next call on."""
-    return next((bridge for bridge in _candidates(url, settings) if bridge.matches(url)), None)
+    return find_bridge(_candidates(url, settings), url)
+
+
+def find_bridge(bridges: Iterable[Bridge], url: str) -> Bridge | None:
+    return next((bridge for bridge in bridges if bridge.matches(url)), None)
 
 
 def is_bundled(bridge: Bridge) -> bool:
-    return Path(bridge.name).parent == BUNDLED
+    return Path(bridge.name).parent == BUNDLED_BRIDGES
 
 
 def _candidates(url: str, settings: Settings) -> Iterator[Bridge]:
@@ -37,12 +41,12 @@ def _candidates(url: str, settings: Settings) -> Iterator[Bridge]:
         if next(folder.iterdir(), None):
             yield from _bridges_in(folder)
     if ".".join(host_of(url).split(".")[-2:]) in _bundled_text():
-        yield from _bridges_in(BUNDLED)
+        yield from _bridges_in(BUNDLED_BRIDGES)
 
 
 @cache
 def _bundled_text() -> str:
-    return "".join(path.read_text("utf-8") for path in BUNDLED.glob("*.yaml"))
+    return "".join(path.read_text("utf-8") for path in BUNDLED_BRIDGES.glob("*.yaml"))
 
 
 def _bridges_in(folder: Path) -> Iterator[Bridge]:

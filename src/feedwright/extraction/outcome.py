@@ -87,6 +87,8 @@ class Outcome:
     """A spec that fits the page, where the user's or the bridge's no longer seems to."""
     to_remember: Spec | None = None
     """None where the memory should stay as it is."""
+    layout: int | None = None
+    """To remember with it, where the ranking's own choice gave the drafts."""
 
     @classmethod
     def of(cls, found: Analysis | DataList | None) -> Outcome:

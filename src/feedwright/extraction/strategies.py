@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from feedwright.extraction.bridges import bridge_for, is_bundled
+from feedwright.extraction.bridges import bridge_for, find_bridge, is_bundled
 from feedwright.extraction.collector import collector_paused
 from feedwright.extraction.feeds import LOW_CONFIDENCE, NotHtmlError, bare_feed, feed_from, obstacle_on
 from feedwright.extraction.native import looks_like_feed, read_feed
@@ -98,7 +98,7 @@ def _learned(job: Job, outcome: Outcome, feed: Feed) -> Learned | None:
 
     is_same = job.memory and job.memory.spec.lists == spec.lists
     since = earlier.since if earlier and is_same else job.response.fetched_at.timestamp()
-    learned = Learned(Memory.of(spec, feed["items"]).to_json(), since)
+    learned = Learned(Memory.of(spec, feed, outcome.layout).to_json(), since)
     return None if learned == earlier else learned
 
 
@@ -209,9 +209,7 @@ STRATEGIES: tuple[Callable[[Job], Outcome | None], ...] = (
 
 
 def _bridge_at(url: str, request: ReadRequest) -> Bridge | None:
-    if request.bridges is None:
-        return bridge_for(url, request.settings)
-    return next((bridge for bridge in request.bridges if bridge.matches(url)), None)
+    return bridge_for(url, request.settings) if request.bridges is None else find_bridge(request.bridges, url)
 
 
 def _read_with(spec: Spec, job: Job, origin: str) -> Outcome:

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from feedwright.extraction.bridges import BUNDLED_BRIDGES, find_bridge
 from feedwright.extraction.spec import (
-    BUNDLED_BRIDGES,
     bridge_files,
-    find_bridge,
     load_bridge,
     load_spec,
     parse_spec,

@@ -8,13 +8,12 @@ import pytest
 import yaml
 
 import feedwright
+from feedwright.extraction.bridges import BUNDLED_BRIDGES, find_bridge
 from feedwright.extraction.spec import (
-    BUNDLED_BRIDGES,
     Hint,
     SpecError,
     bridge_files,
     dump_spec,
-    find_bridge,
     load_bridge,
     load_spec,
     parse_bridge,

@@ -1,9 +1,12 @@
 """A remembered spec against what the page has become."""
 
+from dataclasses import replace
+
 import pytest
 
 from feedwright.extraction.spec import Hint, Memory
-from tests.support.listings import POPULAR, STORIES, each, expected, links, page, rows
+from feedwright.settings import Settings
+from tests.support.listings import NOW, POPULAR, STORIES, each, expected, links, page, rows
 from tests.support.specs import card, column, guided, memory_of, warnings
 
 HOME = page(each(card))
@@ -39,6 +42,25 @@ def test_changed_page_is_learned_again_and_keeps_its_ids(memory, html):
     assert column(healed, "unique_id") == [story.id for story in memory_of(memory).stories]
     assert ("learned again" in warnings(healed)) == ('"when"' not in html)
     assert warnings(guided(html, learned=healed.learned or memory)) == ""
+
+
+def test_unchanged_layout_is_not_ranked_again_and_gives_the_same_feed(memory, monkeypatch):
+    html = page(each(card, STORIES[1:7]))
+    items = guided(html).feed["items"]
+    monkeypatch.delattr("feedwright.extraction.listing.analysis.rank")
+    assert guided(html, learned=memory).feed["items"] == items
+
+
+def test_a_new_block_of_stories_joins_the_remembered_list(memory):
+    more = each(lambda s: f"<li><h3>{s.anchor}</h3> {s.shown}</li>", STORIES[6:12])
+    assert rows(guided(page(f"{each(card)}<ul>{more}</ul>"), learned=memory).feed) == expected(STORIES[:12])
+
+
+@pytest.mark.parametrize(("age", "is_kept"), [(3000, True), (4000, False)])
+def test_learned_spec_expires_by_the_time_of_the_response(memory, age, is_kept):
+    old = replace(memory, since=NOW.timestamp() - age)
+    later = guided(page(each(card, STORIES[1:7])), settings=Settings(spec_ttl=3600), learned=old)
+    assert later.learned.since == (old.since if is_kept else NOW.timestamp())
 
 
 def test_inserted_sidebar_in_the_lists_markup_stays_out(memory):

@@ -143,18 +143,25 @@ class Analysis:
 
 
 def analyse(page: Page, options: ReadOptions) -> Analysis:
-    analysis = _analyse(PageIndex(page, options))
+    page_index = PageIndex(page, options)
+    return analyse_groups(find_groups(page_index), page_index)
+
+
+def analyse_groups(groups: list[Group], page_index: PageIndex) -> Analysis:
+    page, options = page_index.page, page_index.options
+    analysis = _analyse(groups, page_index)
     main = analysis.choice and analysis.choice.main
     if not (main and analysis.drafts and _is_convincing(main)) and (unfolded := with_folded_markup(page)):
-        second = _analyse(PageIndex(unfolded, options))
+        unfolded_index = PageIndex(unfolded, options)
+        second = _analyse(find_groups(unfolded_index), unfolded_index)
         if len(second.drafts) > len(analysis.drafts) and second.confidence > max(analysis.confidence, 0.6):
             return second
     return analysis
 
 
-def _analyse(page_index: PageIndex) -> Analysis:
+def _analyse(groups: list[Group], page_index: PageIndex) -> Analysis:
     options = page_index.options
-    analysis = weigh_links(page_index)
+    analysis = _weigh(groups, page_index)
     if is_form_page(analysis.choice, page_index):
         return Analysis(page_index, analysis.choice)
     links = analysis.choice if analysis.is_listing >= IS_LISTING else None
@@ -170,9 +177,8 @@ def _analyse(page_index: PageIndex) -> Analysis:
     return analysis
 
 
-def weigh_links(page_index: PageIndex) -> Analysis:
+def _weigh(groups: list[Group], page_index: PageIndex) -> Analysis:
     """Scores the page's groups of links, and takes none yet."""
-    groups = find_groups(page_index)
     if not groups:
         return Analysis(page_index, None)
     models = shipped_models()
@@ -185,13 +191,15 @@ def weigh_links(page_index: PageIndex) -> Analysis:
     return Analysis(page_index, choice, max(is_listing, IS_LISTING * is_front_with_news(choice)))
 
 
-def take_links(analysis: Analysis, choice: Choice) -> None:
+def take_links(analysis: Analysis, choice: Choice, confidence: float | None = None) -> None:
+    """`confidence` is for groups that were not weighed."""
     page_index = analysis.page_index
     lists = [
         without_strays(read_stories(cards, page_index), page_index)
         for cards in cut_cards(choice.members, page_index)
     ]
-    confidence = shipped_models().right.probability(measure_doubt(choice, analysis.is_listing))
+    if confidence is None:
+        confidence = shipped_models().right.probability(measure_doubt(choice, analysis.is_listing))
     take_lists(analysis, lists, "links", confidence)
 
 

@@ -12,9 +12,10 @@ from math import exp, log1p
 from operator import itemgetter, mul
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from feedwright.extraction.listing.features import measure_relation
-from feedwright.extraction.listing.groups import Group
+from feedwright.extraction.listing.groups import Group, own_markup
 from feedwright.extraction.listing.index import PageIndex
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -88,6 +89,17 @@ class Models(NamedTuple):
     """Is the page a listing at all?"""
     right: Model
     """Are the chosen links the right ones?"""
+
+
+@cache
+def _weights_checksum() -> int:
+    return crc32(WEIGHTS_FILE.read_bytes())
+
+
+def layout_of(groups: list[Group]) -> int:
+    """A checksum of the markup of a page's groups, and of the models that would rank them."""
+    marks = sorted((own_markup(group.links[0].node), len(group.links).bit_length()) for group in groups)
+    return crc32(repr(marks).encode(), _weights_checksum())
 
 
 @cache

@@ -1,10 +1,8 @@
 """Specs and bridges: their file format, and how they are derived, applied, remembered and healed."""
 
 from feedwright.extraction.spec.bridges import (
-    BUNDLED_BRIDGES,
     Bridge,
     bridge_files,
-    find_bridge,
     load_bridge,
     parse_bridge,
     parse_spec_or_bridge,
@@ -21,7 +19,6 @@ from feedwright.extraction.spec.memory import Memory
 from feedwright.extraction.spec.model import Hint, NoListingError, Spec, SpecError
 
 __all__ = [
-    "BUNDLED_BRIDGES",
     "Bridge",
     "Hint",
     "Memory",
@@ -30,7 +27,6 @@ __all__ = [
     "SpecError",
     "bridge_files",
     "dump_spec",
-    "find_bridge",
     "load_bridge",
     "load_spec",
     "parse_bridge",

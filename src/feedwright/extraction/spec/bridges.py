@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,8 +11,6 @@ from feedwright.extraction.spec.files import Spot, checked, parse_document, spec
 from feedwright.extraction.spec.model import Spec
 from feedwright.model.links import quote_link
 from feedwright.model.userfiles import MAX_YAML_BYTES, FilePath, read_text
-
-BUNDLED_BRIDGES = Path(__file__).with_name("bundled")
 
 _HOSTS = {"type": ["string", "array"], "items": {"type": "string"}}
 _MATCH = {
@@ -38,10 +35,6 @@ class Bridge:
             for own in self.hosts
         )
         return covered and fnmatchcase(unquote(address.path), unquote(self.path))
-
-
-def find_bridge(bridges: Iterable[Bridge], url: str) -> Bridge | None:
-    return next((bridge for bridge in bridges if bridge.matches(url)), None)
 
 
 def bridge_files(folder: FilePath) -> list[Path]:

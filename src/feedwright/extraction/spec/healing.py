@@ -9,16 +9,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import fmean
 
 from feedwright.extraction.addresses import read_address
 from feedwright.extraction.listing import vocabulary as v
-from feedwright.extraction.listing.analysis import Analysis, analyse
-from feedwright.extraction.listing.groups import Group
+from feedwright.extraction.listing.analysis import Analysis, analyse, analyse_groups, take_links
+from feedwright.extraction.listing.groups import Group, find_groups
 from feedwright.extraction.listing.hints import take_groups
+from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.ranking import Choice, layout_of
 from feedwright.extraction.outcome import Job, Outcome, Subject, read_automatically, response_lists
 from feedwright.extraction.spec.applying import apply_spec
-from feedwright.extraction.spec.deriving import is_sketch_of, sketch_spec
+from feedwright.extraction.spec.deriving import groups_selected_by, is_sketch_of, sketch_spec
 from feedwright.extraction.spec.memory import Memory
 from feedwright.extraction.spec.model import Spec
 from feedwright.model.feed import Draft
@@ -46,7 +49,33 @@ _BY_POSITION = re.compile(r":(?:nth|first|last)-")
 def read_and_learn(job: Job) -> Outcome:
     """The automatic reading, checked against the last one."""
     memory, subject = job.memory, job.subject
-    fresh = read_automatically(subject, job.options)
+    if not isinstance(subject, Page):
+        return _checked(read_automatically(subject, job.options), job)
+    page_index = PageIndex(subject, job.options)
+    groups = find_groups(page_index)
+    layout = layout_of(groups)
+    is_unchanged = memory and memory.layout == layout and not job.request.explain
+    if memory and is_unchanged and (same := _as_before(memory, groups, page_index)):
+        return same
+    fresh = Outcome.of(analyse_groups(groups, page_index))
+    fresh.layout = layout if fresh.strategy == "links" and fresh.confidence >= _CREDIBLE else None
+    return _checked(fresh, job)
+
+
+def _as_before(memory: Memory, groups: list[Group], page_index: PageIndex) -> Outcome | None:
+    """Among the same groups as last time, the ranking is not asked again while its choice goes on."""
+    if not (members := groups_selected_by(memory.spec, groups, page_index)):
+        return None
+    choice = Choice(members[0], [replace(group, belongs=1.0) for group in members])
+    analysis = Analysis(page_index, choice, is_listing=1.0)
+    take_links(analysis, choice, memory.confidence)
+    outcome = Outcome.of(analysis)
+    outcome.to_remember, outcome.layout = memory.spec, memory.layout
+    return outcome if _Past(memory).known_among(analysis.drafts) >= len(memory.stories) / 2 else None
+
+
+def _checked(fresh: Outcome, job: Job) -> Outcome:
+    memory, subject = job.memory, job.subject
     if memory is None:
         if not (fresh.confidence < _CREDIBLE and shows_trouble(subject)):
             fresh.to_remember = _sketch(fresh, subject)

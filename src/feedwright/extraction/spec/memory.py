@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from feedwright.extraction.spec.files import spec_from_data, spec_to_data
 from feedwright.extraction.spec.model import Spec, SpecError
-from feedwright.model.feed import Item
+from feedwright.model.feed import Feed, Item
 
 _HOST_PREFIX = re.compile(r"^https?://(?:www\.)?")
 _CLOSING_SLASH = re.compile(r"/+(?=[?#]|$)")
@@ -43,10 +43,13 @@ class Known(NamedTuple):
 class Memory:
     spec: Spec
     stories: tuple[Known, ...]
+    layout: int | None = None
+    """Of the groups among which the ranking chose these stories, if it did."""
+    confidence: float = 0.0
 
     @classmethod
-    def of(cls, spec: Spec, items: list[Item]) -> Memory:
-        return cls(spec, tuple(map(Known.of, items)))
+    def of(cls, spec: Spec, feed: Feed, layout: int | None) -> Memory:
+        return cls(spec, tuple(map(Known.of, feed["items"])), layout, feed["provenance"]["confidence"])
 
     def keep_ids(self, items: list[Item]) -> None:
         """Gives a known story its old id where a change of the page's form would give it a new one."""
@@ -66,15 +69,23 @@ class Memory:
                     break
 
     def to_json(self) -> str:
-        return json.dumps({"spec": spec_to_data(self.spec), "stories": self.stories})
+        return json.dumps(
+            {
+                "spec": spec_to_data(self.spec),
+                "stories": self.stories,
+                "layout": self.layout,
+                "confidence": self.confidence,
+            }
+        )
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Memory | None:
         """None where the text is damaged or of another version, so that the page is learned anew."""
         try:
             data = json.loads(text)
+            stories = tuple(Known(*map(str, each)) for each in data["stories"])
             return cls(
-                spec_from_data(data["spec"]), tuple(Known(*map(str, each)) for each in data["stories"])
+                spec_from_data(data["spec"]), stories, data.get("layout"), float(data.get("confidence", 0))
             )
         except (ValueError, KeyError, TypeError, SpecError):
             return None
