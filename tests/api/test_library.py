@@ -107,7 +107,7 @@ def test_a_list_sorted_by_host_holds_up_no_other_host(origin):
 
 @pytest.fixture
 def long_list(origin, monkeypatch):
-    monkeypatch.setattr("feedwright.pipeline.builder.usable_cores", lambda: 2)
+    monkeypatch.setattr("feedwright.pipeline.steps.usable_cores", lambda: 2)
     origin.serve("*", news_page())
     return [origin.url(f"/{number}") for number in range(50)]
 

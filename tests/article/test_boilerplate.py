@@ -1,7 +1,7 @@
 import json
 from datetime import UTC, datetime
 
-from feedwright.article.extraction import Hints, read_article, without_boilerplate
+from feedwright.article.extraction import KnownFacts, read_article, without_boilerplate
 from feedwright.article.extractors import build_chain
 from feedwright.settings import Settings
 from tests.support.articles import PARAGRAPHS, TEXT, URL, paragraphs, story_page
@@ -14,7 +14,7 @@ def reading(texts, earlier=(), closing=f"<h2>Who we are</h2><p>{ABOUT}</p>"):
     stored = json.loads(json.dumps([story.fingerprints for story in earlier]))
     page = story_page(paragraphs(texts) + closing)
     options = settings.read_options(datetime(2026, 1, 1, tzinfo=UTC))
-    found = read_article(page, URL, None, build_chain(settings), options, Hints())
+    found = read_article(page, URL, None, build_chain(settings), options, KnownFacts())
     return found._replace(article=without_boilerplate(found.article, stored))
 
 

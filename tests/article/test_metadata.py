@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedwright.article.extraction import Hints, read_article
+from feedwright.article.extraction import KnownFacts, read_article
 from feedwright.article.extractors import build_chain
 from feedwright.article.summary import summarize
 from feedwright.article.words import count_words, sentences_of
@@ -133,7 +133,7 @@ def test_the_listings_date_is_a_fallback():
 
     def date_of(page):
         options = Settings().read_options(listed)
-        reading = read_article(page, URL, None, build_chain(Settings()), options, Hints(date=listed))
+        reading = read_article(page, URL, None, build_chain(Settings()), options, KnownFacts(date=listed))
         return reading.article["published_date"]
 
     assert date_of(story_page()) == listed

@@ -18,7 +18,7 @@ from feedwright.cli import main
 from feedwright.mcp import results
 from feedwright.mcp.tools import Tools
 from feedwright.model import article, delivery, feed, scan
-from feedwright.run.batch import Outcome
+from feedwright.run.batch import ManifestRow
 from feedwright.run.status import ChannelStatus, Status
 from feedwright.store.timeline import HistoryRow
 from feedwright.web import health
@@ -31,7 +31,7 @@ PACKAGE = Path(feedwright.__file__).parent
 UNDOCUMENTED = {"Settings.secrets"}
 SHAPES = (
     *(SearchError, SearchOptions, SearchResult, Failure, feedwright.FeedInfo, delivery.ItemMessage),
-    *(CrawlCounts, Outcome, HistoryRow, Status, ChannelStatus),
+    *(CrawlCounts, ManifestRow, HistoryRow, Status, ChannelStatus),
 )
 
 

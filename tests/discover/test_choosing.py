@@ -7,7 +7,8 @@ from feedwright.discover import choose_source
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.model.fetch_errors import ConnectError, TlsError
 from feedwright.model.response import Response
-from feedwright.pipeline.builder import FeedBuilder, FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.steps import Pipeline
 from tests.support.feed_sites import (
     COMMENTS,
     a,
@@ -102,7 +103,7 @@ CASES = {
 
 async def choose(url):
     async with Fetcher() as fetcher:
-        return await choose_source(fetcher, FeedRequest(url, Settings(), typed=True))
+        return await choose_source(fetcher, FeedDefinition(url, Settings(), typed=True))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -112,7 +113,7 @@ async def test_the_choice_gives_stories(origin, name):
     choice = await choose(origin.url(start))
     assert (choice.kind, choice.url) == (kind, origin.url(path))
     async with Fetcher() as fetcher:
-        built = await FeedBuilder(fetcher).build(FeedRequest(choice.url, Settings(), typed=True))
+        built = await Pipeline(fetcher).build(FeedDefinition(choice.url, Settings(), typed=True))
     assert built.feed["items"] == choice.feed["items"] != []
 
 
@@ -149,7 +150,7 @@ async def test_a_bare_host_falls_back_to_http_only_if_nothing_listens():
                 raise self.refusal
             return Response(url=url, body=rss("Main").body.replace("{origin}", "").encode())
 
-    bare, full = (FeedRequest(url, Settings()) for url in ("town.example/a", "https://town.example/a"))
+    bare, full = (FeedDefinition(url, Settings()) for url in ("town.example/a", "https://town.example/a"))
     assert (await choose_source(PlainOnly(ConnectError("Refused.")), bare)).url == "http://town.example/a"
     for refusal, request in ((TlsError("Expired."), bare), (ConnectError("Refused."), full)):
         with pytest.raises(type(refusal)):

@@ -8,9 +8,10 @@ import pytest
 from feedwright import FeedwrightError, Settings, extract
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.model.fetch_errors import BlockedAddressError, ScriptShellError
-from feedwright.pipeline.builder import FeedBuilder, FeedRequest
 from feedwright.pipeline.cache import DiskCache
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.merge import merge_feeds
+from feedwright.pipeline.steps import Pipeline
 from tests.support.news import TITLES, news_page, titles
 from tests.support.origin import Reply
 
@@ -25,9 +26,9 @@ def cache(tmp_path):
 @pytest.fixture
 async def build(cache):
     async with Fetcher() as fetcher:
-        builder = FeedBuilder(fetcher, cache)
-        yield lambda url, typed=True, refresh=False, **settings: builder.build(
-            FeedRequest(url, Settings(**settings), typed, refresh)
+        pipeline = Pipeline(fetcher, cache)
+        yield lambda url, typed=True, refresh=False, **settings: pipeline.build(
+            FeedDefinition(url, Settings(**settings), typed, refresh)
         )
 
 
@@ -119,8 +120,10 @@ async def test_extraction_in_another_process(origin):
     )
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         async with Fetcher() as fetcher:
-            builder = FeedBuilder(fetcher, executor=pool)
-            feed, error = await builder.build_each([FeedRequest(url, Settings(), typed=True) for url in urls])
+            pipeline = Pipeline(fetcher, executor=pool)
+            feed, error = await pipeline.build_each(
+                [FeedDefinition(url, Settings(), typed=True) for url in urls]
+            )
     assert titles(feed) == TITLES
     assert isinstance(error, ScriptShellError)
 

@@ -52,7 +52,7 @@ def test_two_workers_keep_a_hosts_pace_and_a_channels_rate_and_drain(origin, oth
             for worker in (first, second):
                 worker.send_signal(signal.SIGTERM)
             assert [first.wait(15), second.wait(15)] == [0, 0]
-            assert read(outbox.list_entries) == []
+            assert read(outbox.list_messages) == []
     assert shared.most_at_once == 1
     assert min(later.at - earlier.at for earlier, later in pairwise(receiver.requests)) > 0.99
 

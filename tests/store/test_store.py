@@ -232,24 +232,24 @@ def test_undated_and_future_items_are_listed_when_first_seen(connection):
 
 def test_a_key_is_queued_once_until_it_is_pruned(connection):
     assert queue(connection, 1, 2) == 2
-    first, second = outbox.due_entries(connection, ROUTE, NOW, 9)
+    first, second = outbox.due_messages(connection, ROUTE, NOW, 9)
     assert first.message == ItemMessage(items([story(1)])[0], FEED, "key1")
     outbox.finish(connection, [first.id], "sent", NOW)
     assert queue(connection, 1, 2) == 0
     assert outbox.requeue(connection, [first.id]) == 0
     assert outbox.prune_finished(connection, NOW + HOUR, 9) == 1
-    assert outbox.list_entries(connection) == [second]
+    assert outbox.list_messages(connection) == [second]
 
 
 def test_failures_park_and_requeue(connection):
     notice = Notice("Title", "Text", "key")
     outbox.enqueue(connection, ROUTE, [notice], source_id=None, now=NOW, due_at=NOW)
     queue(connection, 1, due_at=NOW + HOUR)
-    (entry,) = outbox.due_entries(connection, ROUTE, NOW, 9)
+    (entry,) = outbox.due_messages(connection, ROUTE, NOW, 9)
     outbox.record_failure(connection, [entry.id], "503", NOW, NOW + HOUR)
     outbox.record_failure(connection, [entry.id], "403", NOW + HOUR, None)
 
-    (parked,) = outbox.list_entries(connection, ["parked"])
+    (parked,) = outbox.list_messages(connection, ["parked"])
     assert (parked.attempts, parked.failing_since, parked.error, parked.message) == (2, NOW, "403", notice)
     assert outbox.backlogs(connection, NOW) == []
     outbox.requeue(connection, [entry.id])
@@ -261,15 +261,15 @@ def test_a_scope_of_thousands_of_sources(connection):
     queue(connection, 1, source_id=source.id)
     others = tuple(range(source.id + 1, source.id + 40_000))
     for scope, count in ((others, 0), ((source.id, *others), 1), ("saved", 1)):
-        assert len(outbox.due_entries(connection, ROUTE, NOW, 9, scope=scope)) == count
+        assert len(outbox.due_messages(connection, ROUTE, NOW, 9, scope=scope)) == count
 
 
 def test_queued_messages_outlive_their_source(connection):
     mine, other = save(connection), save(connection, f"{PAGE}/other")
     queue(connection, 1, source_id=other.id)
-    assert outbox.due_entries(connection, ROUTE, NOW, 9, scope=(mine.id,)) == []
+    assert outbox.due_messages(connection, ROUTE, NOW, 9, scope=(mine.id,)) == []
     sources.delete_source(connection, other.id)
-    assert len(outbox.due_entries(connection, ROUTE, NOW, 9, scope=(mine.id,))) == 1
+    assert len(outbox.due_messages(connection, ROUTE, NOW, 9, scope=(mine.id,))) == 1
 
 
 async def test_a_lock_has_one_holder(store):

@@ -6,7 +6,7 @@ from feedwright.deliver.outlets import Outlets
 from feedwright.deliver.sender import Sender
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.model.source import SourceEntry, SourceOptions
-from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 from feedwright.store import Store, outbox, sources
 from feedwright.watch.poll import Poller, PollPlan
@@ -55,8 +55,8 @@ class Rig:
 
     def poller(self, **plan):
         outlets = Outlets(self.settings, self.fetcher)
-        builder = FeedBuilder(self.fetcher)
-        return Poller(self.store, builder, self.settings, outlets, PollPlan(**plan), lambda: self.now)
+        pipeline = Pipeline(self.fetcher)
+        return Poller(self.store, pipeline, self.settings, outlets, PollPlan(**plan), lambda: self.now)
 
     async def poll(self, source_id, **plan):
         self.wait(minutes=1)
@@ -67,7 +67,7 @@ class Rig:
         return await Sender(self.store, channel, self.settings, clock=lambda: self.now).deliver(**how)
 
     async def waiting(self, name="a"):
-        return await self.store.read(outbox.list_entries, channel=name)
+        return await self.store.read(outbox.list_messages, channel=name)
 
     async def queued(self, name="a"):
         """The last word of each waiting title, which for a story is its number."""

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from feedwright.deliver.outlets import Outlets
-from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.steps import Pipeline
 from feedwright.run.local import LocalRunner
 from feedwright.store import StoreError, outbox, sources
 from feedwright.watch.poll import Poller
@@ -138,7 +138,7 @@ async def test_a_digest_waits_for_its_hour_and_is_retried_as_it_was(rig):
 def runner(rig):
     rig.now = datetime.now(UTC)
     outlets = Outlets(rig.settings, rig.fetcher)
-    poller = Poller(rig.store, FeedBuilder(rig.fetcher), rig.settings, outlets)
+    poller = Poller(rig.store, Pipeline(rig.fetcher), rig.settings, outlets)
     return LocalRunner(rig.store, poller, outlets, rig.settings)
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from feedwright.model.source import SourceEntry, SourceOptions
-from feedwright.pipeline import builder
+from feedwright.pipeline import steps
 from feedwright.store import outbox, timeline
 from feedwright.watch.history import export_history, prune
 from feedwright.watch.poll import Poller
@@ -74,9 +74,7 @@ async def test_a_channel_that_was_off_for_weeks_gets_what_the_page_shows_and_an_
     source = await watched(rig, 1)
     for numbers in ((3, 2, 1), (4, 3)):
         rig.publish(*numbers)
-        await Poller(rig.store, builder.FeedBuilder(rig.fetcher), rig.settings, clock=lambda: rig.now).poll(
-            source
-        )
+        await Poller(rig.store, steps.Pipeline(rig.fetcher), rig.settings, clock=lambda: rig.now).poll(source)
         rig.wait(days=20)
     rig.publish(5, 4, 3)
     assert (await rig.poll(source)).held_back == 1
@@ -139,7 +137,7 @@ async def test_validators_are_sent_back_and_outlast_an_error(rig, validator, hea
 
 async def test_unchanged_bytes_are_not_extracted_again(rig, monkeypatch):
     source = await watched(rig, 1)
-    monkeypatch.setattr(builder.FeedBuilder, "read", None)
+    monkeypatch.setattr(steps.Pipeline, "read", None)
     assert not (await rig.poll(source)).failed
     rig.publish(2, 1)
     assert (await rig.poll(source)).failed

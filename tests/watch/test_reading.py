@@ -4,7 +4,7 @@ import pytest
 
 from feedwright.deliver.outlets import Outlets
 from feedwright.fetch.fetcher import Fetcher
-from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.steps import Pipeline
 from feedwright.store.hosts import pacer_for
 from feedwright.watch.poll import Poller
 from tests.support.chromium import require_chromium
@@ -68,8 +68,8 @@ async def test_a_shell_that_never_changes_is_rendered_at_every_poll(rig, way):
         render_fallback=way == "render_fallback",
     )
     source = await rig.add("/app", render=way == "render" or None)
-    async with FeedBuilder(rig.fetcher) as builder:
-        poller = Poller(rig.store, builder, rig.settings, Outlets(rig.settings, rig.fetcher))
+    async with Pipeline(rig.fetcher) as pipeline:
+        poller = Poller(rig.store, pipeline, rig.settings, Outlets(rig.settings, rig.fetcher))
         for first in (1, 0):
             rig.site.serve("/data", json.dumps({"html": town_page(range(first, 6))}))
             await poller.poll(source)

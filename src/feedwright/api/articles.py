@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 
 from feedwright.api.arguments import given_settings
-from feedwright.article.extraction import Hints, NoArticleError, read_article
+from feedwright.article.extraction import KnownFacts, NoArticleError, read_article
 from feedwright.article.extractors import build_chain
 from feedwright.model.addresses import normalize_address
 from feedwright.model.article import Article
@@ -30,7 +30,7 @@ def extract_article(
     options = settings.read_options(datetime.now(UTC))
     try:
         reading = read_article(
-            content, address, content_type, build_chain(settings), options, Hints(title=title_hint)
+            content, address, content_type, build_chain(settings), options, KnownFacts(title=title_hint)
         )
     except NoArticleError:
         return None

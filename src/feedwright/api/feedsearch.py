@@ -18,11 +18,11 @@ from feedwright.fetch.fetcher import Fetcher
 from feedwright.formats.opml import Outline, write_opml
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.fetch_errors import FetchError
-from feedwright.pipeline.builder import FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.settings import Settings
 
 if TYPE_CHECKING:
-    from feedwright.discover.ranking import FoundFeed
+    from feedwright.discover.ranking import VerifiedFeed
     from feedwright.discover.scan import Site
 
 
@@ -77,7 +77,7 @@ def output_opml(feeds: Iterable[FeedInfo]) -> bytes:
     return write_opml(outlines).encode()
 
 
-def feed_info(found: FoundFeed, site: Site) -> FeedInfo:
+def feed_info(found: VerifiedFeed, site: Site) -> FeedInfo:
     facts = found.facts
     return FeedInfo(
         url=_url(found.url),
@@ -238,7 +238,7 @@ async def _search(
         raise TypeError(f"search() has no option {', '.join(map(repr, sorted(unknown)))}")
     started, settings = time.monotonic(), _settings(options)
     addresses = dict.fromkeys(map(str, [url] if isinstance(url, str | URL) else url))
-    requests = [FeedRequest(address, settings, typed=True) for address in addresses]
+    requests = [FeedDefinition(address, settings, typed=True) for address in addresses]
     scans = await scan_each(fetcher, requests, _scan_options(try_urls, options))
     feeds = [feed_info(found, scan.site) for scan in scans for found in scan.feeds]
     best: dict[URL | None, FeedInfo] = {}

@@ -16,7 +16,8 @@ from feedwright.fetch.fetcher import Fetcher
 from feedwright.formats.scan import render_scan
 from feedwright.model.feed import Feed
 from feedwright.model.scan import ScanResult
-from feedwright.pipeline.builder import Built, FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.selection import FeedResult
 from feedwright.settings import Settings
 
 
@@ -98,7 +99,7 @@ class FeedsFinder:
             total_timeout=timeout,
             substitutes=When.ALWAYS if force_htmlparse else When.IF_NOTHING_FOUND,
         )
-        request = FeedRequest(str(url), self.settings, typed=True)
+        request = FeedDefinition(str(url), self.settings, typed=True)
         scan = self._blocking.run(lambda fetcher: scan_site(fetcher, request, options))
         return scan_result(scan, entries=include_entries, substitute=extractrss or force_htmlparse)
 
@@ -120,11 +121,11 @@ class _Reader:
         self._settings = given_settings(settings or (extractor and extractor.settings))
         self._blocking = Blocking(Session)
 
-    def _request(self, url: str, user_agent: str | None) -> FeedRequest:
+    def _request(self, url: str, user_agent: str | None) -> FeedDefinition:
         settings = self._settings.replace(user_agent=user_agent)
-        return FeedRequest(given_address(url), settings, typed=True, plugins=(), bridges=())
+        return FeedDefinition(given_address(url), settings, typed=True, plugins=(), bridges=())
 
-    def _build(self, request: FeedRequest, data: bytes | str | None) -> Built:
+    def _build(self, request: FeedDefinition, data: bytes | str | None) -> FeedResult:
         return self._blocking.run(lambda session: session.build(request, data))
 
 

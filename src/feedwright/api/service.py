@@ -20,7 +20,9 @@ from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.feed import Feed
 from feedwright.model.response import held_response
 from feedwright.model.userfiles import FilePath
-from feedwright.pipeline.builder import Built, FeedBuilder, FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.selection import FeedResult
+from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 
 
@@ -32,23 +34,23 @@ class Failure(TypedDict):
 
 
 class Session:
-    """A builder with a fetcher of its own. It keeps a cache if it has settings that say where."""
+    """A pipeline with a fetcher of its own. It keeps a cache if it has settings that say where."""
 
     def __init__(self, cache_settings: Settings | None = None) -> None:
         self._fetcher = fetcher = Fetcher()
-        self.builder = FeedBuilder.cached(fetcher, cache_settings) if cache_settings else FeedBuilder(fetcher)
+        self.pipeline = Pipeline.cached(fetcher, cache_settings) if cache_settings else Pipeline(fetcher)
 
-    async def build(self, definition: FeedRequest, data: bytes | str | None) -> Built:
+    async def build(self, definition: FeedDefinition, data: bytes | str | None) -> FeedResult:
         """With `data`, that is read in place of the first page."""
         if data is None:
-            return await self.builder.build(definition)
-        return await self.builder.build(
+            return await self.pipeline.build(definition)
+        return await self.pipeline.build(
             definition, held_response(as_bytes(data), definition.address), "prefetched"
         )
 
     async def close(self) -> None:
         try:
-            await self.builder.close()
+            await self.pipeline.close()
         finally:
             await self._fetcher.close()
 
@@ -152,9 +154,9 @@ class FeedService:
 
 def _request_pattern(
     settings: Settings, plugins: Iterable[Any] | None, bridges: Iterable[FilePath] | FilePath | None
-) -> FeedRequest:
+) -> FeedDefinition:
     """What all the requests of one service share."""
-    return FeedRequest(
+    return FeedDefinition(
         "",
         settings,
         typed=True,
@@ -171,8 +173,12 @@ def _loaded_bridges(given: Iterable[FilePath] | FilePath) -> tuple[Bridge, ...]:
 
 
 def _request(
-    pattern: FeedRequest, url: str, refresh: bool, spec: FeedSpec | Mapping[str, Any] | None, max_pages: int
-) -> FeedRequest:
+    pattern: FeedDefinition,
+    url: str,
+    refresh: bool,
+    spec: FeedSpec | Mapping[str, Any] | None,
+    max_pages: int,
+) -> FeedDefinition:
     if max_pages < 1:
         raise InputError("max_pages must be at least 1.")
     own = None if spec is None else unwrapped(spec)
@@ -180,11 +186,11 @@ def _request(
 
 
 async def _feeds(
-    session: Session, pattern: FeedRequest, urls: Iterable[str], max_workers: int
+    session: Session, pattern: FeedDefinition, urls: Iterable[str], max_workers: int
 ) -> dict[str, Feed | Failure]:
     unique = [urls] if isinstance(urls, str) else list(dict.fromkeys(urls))
     requests = [replace(pattern, url=str(url)) for url in unique]
-    results = await session.builder.build_each(requests, max(max_workers, 1))
+    results = await session.pipeline.build_each(requests, max(max_workers, 1))
     return {
         url: _failure(result) if isinstance(result, FeedwrightError) else result
         for url, result in zip(unique, results, strict=True)

@@ -20,8 +20,8 @@ from feedwright.model.addresses import AddressError, normalize_address
 from feedwright.model.article import Record
 from feedwright.model.errors import InputError, MissingExtraError
 from feedwright.model.source import Source
-from feedwright.pipeline.builder import FeedBuilder
 from feedwright.pipeline.full_text import FullText, all_of
+from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, sources, stories
 from feedwright.store.archive import mongodb, records
@@ -140,9 +140,9 @@ class Crawler:
         self._settings = settings = settings.replace(
             per_host_delay=max(settings.per_host_delay, settings.crawl_delay)
         )
-        self._builder = builder = FeedBuilder(fetcher, executor=executor)
-        self._poller = Poller(store, builder, settings, plan=PollPlan(scheduled=False))
-        self._archivist = Archivist(store, FullText(builder.pages, executor), settings, _now)
+        self._pipeline = pipeline = Pipeline(fetcher, executor=executor)
+        self._poller = Poller(store, pipeline, settings, plan=PollPlan(scheduled=False))
+        self._archivist = Archivist(store, FullText(pipeline.pages, executor), settings, _now)
         self._slots = asyncio.Semaphore(settings.crawl_concurrency)
         self._mirror: Mirror | None = None
         self._claimed: set[str] = set()
@@ -151,7 +151,7 @@ class Crawler:
     async def run(self) -> CrawlCounts:
         """Raises for wrong settings, an unknown source and a failed store. Other failures are counted."""
         await asyncio.to_thread(build_chain, self._settings)
-        async with self._builder, self._mirroring():
+        async with self._pipeline, self._mirroring():
             chosen = await self._sources()
             self._count(sources=len(chosen))
             await all_of(map(self._crawl_alone, chosen))

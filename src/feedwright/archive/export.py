@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from feedwright.article.blocks import paragraphs_to_html
 from feedwright.formats.csv import to_csv
 from feedwright.formats.json import to_json
-from feedwright.formats.text import printable
+from feedwright.formats.text import paragraphs_to_html, printable
 from feedwright.model.article import RECORD_FIELDS, Record, Scope
 from feedwright.page.markup import html_to_markdown
 from feedwright.store import Connection

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from html import escape
 from itertools import accumulate, pairwise
 
 from feedwright.article.words import letters_of, weight_of
@@ -162,18 +161,12 @@ class Layout:
         self._pieces = []
 
 
-def outline_of(html: str) -> Layout:
+def layout_of(html: str) -> Layout:
     return Layout(_parse(html))
 
 
 def _parse(html: str) -> Element:
     return Page(f"<!doctype html><body>{html}", "").document.select("body")[0]
-
-
-def paragraphs_to_html(text: str) -> str:
-    return "".join(
-        f"<p>{escape(line.strip(), quote=False)}</p>" for line in text.splitlines() if line.strip()
-    )
 
 
 def tidied(html: str) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from feedwright.article.blocks import outline_of, plain_text, text_blocks, tidied
+from feedwright.article.blocks import layout_of, plain_text, text_blocks, tidied
 from feedwright.article.boilerplate import fingerprints, recurring_blocks
 from feedwright.article.byline import find_author, names_in
 from feedwright.article.extractors import SHORTEST_ARTICLE, Candidate, Chain
@@ -39,7 +39,7 @@ class NoArticleError(ContentError):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Hints:
+class KnownFacts:
     """What is known of a story before its page is read."""
 
     title: str | None = None
@@ -53,13 +53,18 @@ class ArticleReading(NamedTuple):
 
 
 def read_article(
-    content: bytes | str, url: str, content_type: str | None, chain: Chain, options: ReadOptions, hints: Hints
+    content: bytes | str,
+    url: str,
+    content_type: str | None,
+    chain: Chain,
+    options: ReadOptions,
+    hints: KnownFacts,
 ) -> ArticleReading:
     """Raises NoArticleError, which says what each extractor found."""
     page = _story_page(content, url, content_type)
     source, story = _first_answer(page, chain)
     html = story.html
-    blocks = text_blocks(outline_of(html))
+    blocks = text_blocks(layout_of(html))
     text = plain_text(blocks)
 
     declared = Declared(page)
@@ -87,7 +92,7 @@ def read_article(
 
 def without_boilerplate(article: Article, site_stories: Sequence[Collection[str]]) -> Article:
     """`article` less what recurs in the stories with these fingerprints. It may itself be among them."""
-    layout = outline_of(article["content_html"])
+    layout = layout_of(article["content_html"])
     blocks = text_blocks(layout)
     recurring = recurring_blocks(blocks, site_stories)
     if not recurring:
@@ -127,7 +132,7 @@ def _first_answer(page: Page, chain: Chain) -> tuple[str, Candidate]:
             outcomes.append(f"{name} failed ({error!r})")
             continue
         html = tidied(sanitize_html(story.html, page.base_url))
-        length = len(plain_text(text_blocks(outline_of(html))))
+        length = len(plain_text(text_blocks(layout_of(html))))
         if length >= SHORTEST_ARTICLE:
             return name, replace(story, html=html)
         outcomes.append(f"{name} found {length} characters")

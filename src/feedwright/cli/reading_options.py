@@ -17,8 +17,8 @@ from feedwright.model.userfiles import read_bytes
 if TYPE_CHECKING:
     from feedwright.extraction.spec import Hint, Spec
     from feedwright.model.report import Report
-    from feedwright.pipeline.definition import FeedRequest
-    from feedwright.pipeline.selection import Built
+    from feedwright.pipeline.definition import FeedDefinition
+    from feedwright.pipeline.selection import FeedResult
     from feedwright.settings import Settings
 
 _MHTML = re.compile(rb"(?:[\w-]++:.*+\n|[ \t].*+\n)*?Content-Type: *+multipart/related", re.IGNORECASE)
@@ -120,40 +120,40 @@ def spec_of(path: str | None, hint: Hint | None) -> Spec | None:
 
 
 def build_feed(
-    definition: FeedRequest, local: LocalPage | None, *, use_cache: bool, learn: bool = True
-) -> Built:
+    definition: FeedDefinition, local: LocalPage | None, *, use_cache: bool, learn: bool = True
+) -> FeedResult:
     """Without `learn`, no learned spec is used or kept."""
     from feedwright.extraction.strategies import read_response
     from feedwright.model.response import held_response
-    from feedwright.pipeline.selection import Built, select
+    from feedwright.pipeline.selection import FeedResult, select
 
     page, settings = held_response(*local) if local else None, definition.settings
     if page and definition.max_pages == 1 and not settings.full_text:
         # There is nothing to fetch, and the network's modules would double the time that this takes.
-        return select(Built.of_page(read_response(definition.read_request("file"), page)), definition)
+        return select(FeedResult.of_page(read_response(definition.read_request("file"), page)), definition)
 
     import asyncio
 
     from feedwright.fetch.fetcher import Fetcher
-    from feedwright.pipeline.builder import FeedBuilder
     from feedwright.pipeline.cache import content_cache, spec_cache
+    from feedwright.pipeline.steps import Pipeline
 
-    async def fetch() -> Built:
+    async def fetch() -> FeedResult:
         pages = content_cache(settings) if use_cache else None
         specs = spec_cache(settings) if use_cache and learn else None
-        async with Fetcher() as fetcher, FeedBuilder(fetcher, pages, specs=specs) as builder:
-            return await builder.build(definition, page, "file" if page else "url")
+        async with Fetcher() as fetcher, Pipeline(fetcher, pages, specs=specs) as pipeline:
+            return await pipeline.build(definition, page, "file" if page else "url")
 
     return asyncio.run(fetch())
 
 
 def report_on(settings: Settings, given: dict[str, Any], *, from_scratch: bool = False) -> Report:
     """On the one page that the flags name. `from_scratch` leaves out plugins, bridges and a learned spec."""
-    from feedwright.pipeline.definition import FeedRequest
+    from feedwright.pipeline.definition import FeedDefinition
 
     hint = hint_of(given["examples"], given["link_pattern"], given["selector"])
     local = read_local(given["file"], given["base_url"], settings, has_url=given["url"] is not None)
-    request = FeedRequest(
+    request = FeedDefinition(
         local.url if local else given["url"],
         settings.replace(full_text=False),
         typed=True,

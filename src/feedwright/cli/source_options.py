@@ -105,6 +105,8 @@ def described(entry: SourceEntry, given: dict[str, Any], clear: Sequence[str] = 
     for name, value in given.items():
         if value not in (None, ()):
             values[name] = conversions[name](value) if name in conversions else value
+    if "spec" in values:
+        values["chosen_list"] = None
     own = {name: values.pop(name) for name in ("name", "tags") if name in values}
     return replace(entry, **own, options=replace(entry.options, **values))
 

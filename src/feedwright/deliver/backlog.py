@@ -17,18 +17,18 @@ class UnknownMessageError(InputError):
     code = "no_such_message"
 
 
-def choose_entries(
+def choose_messages(
     connection: Connection, ids: Sequence[int], channel: str | None = None
 ) -> list[QueuedMessage]:
     """The pending and parked messages with these ids, or all if none is given."""
-    entries = outbox.list_entries(connection, channel=channel)
+    entries = outbox.list_messages(connection, channel=channel)
     if missing := set(ids) - {entry.id for entry in entries}:
         raise UnknownMessageError(f"No message {min(missing)} is waiting.", "See: feedwright outbox list")
     wanted = set(ids)
     return [entry for entry in entries if entry.id in wanted] if wanted else entries
 
 
-def describe_entry(entry: QueuedMessage) -> dict[str, object]:
+def describe_message(entry: QueuedMessage) -> dict[str, object]:
     message = entry.message
     return {name: getattr(entry, name) for name in _SHOWN} | {
         "link": message.item["link"] if isinstance(message, ItemMessage) else message.link,
@@ -38,9 +38,9 @@ def describe_entry(entry: QueuedMessage) -> dict[str, object]:
 
 def retry(connection: Connection, ids: Sequence[int], channel: str | None = None) -> int:
     """With no ids, all of them. Gives their number."""
-    return outbox.requeue(connection, [entry.id for entry in choose_entries(connection, ids, channel)])
+    return outbox.requeue(connection, [entry.id for entry in choose_messages(connection, ids, channel)])
 
 
 def drop(connection: Connection, message_id: int) -> None:
-    (entry,) = choose_entries(connection, [message_id])
+    (entry,) = choose_messages(connection, [message_id])
     outbox.finish(connection, [entry.id], "dropped", datetime.now(UTC))

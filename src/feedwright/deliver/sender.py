@@ -138,7 +138,7 @@ class Sender:
     async def _due(self, limit: int, batch: str | None = None) -> list[QueuedMessage]:
         now = self._clock()
         return await self._store.read(
-            outbox.due_entries, self._route, now, limit, scope=self._scope, batch=batch
+            outbox.due_messages, self._route, now, limit, scope=self._scope, batch=batch
         )
 
     def _pack(self, connection: Connection, entries: list[QueuedMessage]) -> None:

@@ -7,13 +7,13 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from feedwright.discover.crawler import scan_site
-from feedwright.discover.ranking import FoundFeed, covers, is_comments, is_dead, is_own
+from feedwright.discover.ranking import VerifiedFeed, covers, is_comments, is_dead, is_own
 from feedwright.discover.scan import Scan, ScanOptions, SubstituteKind, When
 from feedwright.discover.substitutes import is_convincing
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.options import origin_of
 from feedwright.model.feed import Feed
-from feedwright.pipeline.builder import FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
 
 _OPTIONS = ScanOptions(pages_only=True, sitemaps=When.IF_NOTHING_FOUND, substitutes=When.ALWAYS)
 _REASONS: dict[SubstituteKind, str] = {
@@ -34,7 +34,7 @@ class SourceChoice:
     """What the address gives now. None if no stories were found anywhere."""
 
 
-async def choose_source(fetcher: Fetcher, request: FeedRequest) -> SourceChoice:
+async def choose_source(fetcher: Fetcher, request: FeedDefinition) -> SourceChoice:
     """The site's own feed if it covers the page, else the page, else what else holds the site's news.
 
     Raises the page's error if it cannot be fetched.
@@ -65,7 +65,7 @@ def _choose(scan: Scan) -> SourceChoice:
     return SourceChoice(scan.url, "page", "Neither a feed nor a list of stories was found.", None)
 
 
-def _feed(found: FoundFeed, reason: str) -> SourceChoice:
+def _feed(found: VerifiedFeed, reason: str) -> SourceChoice:
     return SourceChoice(found.url, "feed", reason, found.feed)
 
 

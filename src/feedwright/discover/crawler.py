@@ -12,7 +12,7 @@ from feedwright.discover.addresses import home_of, is_home
 from feedwright.discover.candidates import DECLARED, Candidate, pages_to_read
 from feedwright.discover.frontier import Frontier, ReadPage
 from feedwright.discover.ranking import (
-    FoundFeed,
+    VerifiedFeed,
     distinct,
     is_comments,
     is_dead,
@@ -30,7 +30,7 @@ from feedwright.model.fetch_errors import ConnectError, FetchError, FetchTimeout
 from feedwright.model.links import clean_link
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
-from feedwright.pipeline.builder import FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
 
 _LARGEST_ICON = 256 * 1024
 # The type comes from the bytes, since servers label icons wrongly and answer 200 with an error page.
@@ -49,13 +49,13 @@ _MOST_NEWS_PAGES = 3
 _FIRST_PAGE, _SECOND_PAGE = 1, 2
 
 
-async def scan_site(fetcher: Fetcher, request: FeedRequest, options: ScanOptions) -> Scan:
+async def scan_site(fetcher: Fetcher, request: FeedDefinition, options: ScanOptions) -> Scan:
     """The feeds of the site at `request.url`. A failure is in the result's `error`, and is not raised."""
     return (await scan_each(fetcher, [request], options))[0]
 
 
 async def scan_each(
-    fetcher: Fetcher, requests: Sequence[FeedRequest], options: ScanOptions, *, sites_at_once: int = 0
+    fetcher: Fetcher, requests: Sequence[FeedDefinition], options: ScanOptions, *, sites_at_once: int = 0
 ) -> list[Scan]:
     """A scan for each request, in their order, with `options.concurrency` shared among them.
 
@@ -64,7 +64,7 @@ async def scan_each(
     slots = asyncio.Semaphore(max(options.concurrency, 1))
     sites = asyncio.Semaphore(sites_at_once or len(requests))
 
-    async def scan(request: FeedRequest) -> Scan:
+    async def scan(request: FeedDefinition) -> Scan:
         async with sites:
             try:
                 crawl = _Crawl(fetcher, request, options, slots)
@@ -77,7 +77,7 @@ async def scan_each(
 
 class _Crawl:
     def __init__(
-        self, fetcher: Fetcher, request: FeedRequest, options: ScanOptions, slots: asyncio.Semaphore
+        self, fetcher: Fetcher, request: FeedDefinition, options: ScanOptions, slots: asyncio.Semaphore
     ) -> None:
         self._request = request
         self._options = options
@@ -224,7 +224,7 @@ class _Crawl:
     def _lacks_feed(self) -> bool:
         return not (self._usable_feeds() or self._frontier.unverified)
 
-    def _usable_feeds(self) -> list[FoundFeed]:
+    def _usable_feeds(self) -> list[VerifiedFeed]:
         """A feed that is empty, of comments or from a blogroll is no reason to stop looking."""
         own = (found for found in self._frontier.feeds if is_own(found, self._frontier.site_url))
         return [found for found in own if found.feed["items"] and not is_comments(found)]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from feedwright.discover.addresses import same_site
 from feedwright.discover.candidates import DOUBTFUL, KNOWN, PLAUSIBLE, Candidate, pages_to_read
 from feedwright.discover.pages import PageClues, read_clues
-from feedwright.discover.ranking import FoundFeed
+from feedwright.discover.ranking import VerifiedFeed
 from feedwright.discover.scan import Scan, ScanOptions, Substitute, Visitor
 from feedwright.extraction.native import describe_feed, looks_like_feed
 from feedwright.model.errors import ContentError, FeedwrightError
@@ -48,11 +48,11 @@ class Frontier:
         self._settings = settings
         self._mentions: dict[str, list[Candidate]] = {}
         self._tried: set[str] = set()
-        self._feeds: dict[str, FoundFeed] = {}
+        self._feeds: dict[str, VerifiedFeed] = {}
         self._bodies: set[int] = set()
 
     @property
-    def feeds(self) -> list[FoundFeed]:
+    def feeds(self) -> list[VerifiedFeed]:
         """In the order of their first mention, whichever answered first."""
         return [self._feeds[url] for url in self._mentions if url in self._feeds]
 
@@ -153,7 +153,7 @@ class Frontier:
         facts.self_url = next(iter(related(links, "self")), facts.self_url)
         # A passing redirect to another site, such as a signed link, is no address to subscribe to.
         is_lasting = response.moved_permanently or same_site(url, response.url)
-        self._feeds[url] = FoundFeed(
+        self._feeds[url] = VerifiedFeed(
             url=response.url if is_lasting else url,
             feed=described.feed,
             facts=facts,

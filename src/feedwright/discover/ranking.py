@@ -33,7 +33,7 @@ _COVERING_SHARE = 0.5
 
 
 @dataclass(slots=True, kw_only=True)
-class FoundFeed:
+class VerifiedFeed:
     url: str
     feed: Feed
     facts: FeedFacts
@@ -77,9 +77,9 @@ class FoundFeed:
         return [date for date in dates if date and date <= self.fetched_at + _DAY]
 
 
-def distinct(feeds: Iterable[FoundFeed]) -> list[FoundFeed]:
+def distinct(feeds: Iterable[VerifiedFeed]) -> list[VerifiedFeed]:
     """One of each feed, at the address that it calls its own, else at the one most surely meant."""
-    copies: dict[Hashable, list[FoundFeed]] = {}
+    copies: dict[Hashable, list[VerifiedFeed]] = {}
     for found in feeds:
         copies.setdefault(_identity(found), []).append(found)
     kept = []
@@ -90,7 +90,7 @@ def distinct(feeds: Iterable[FoundFeed]) -> list[FoundFeed]:
     return kept
 
 
-def _identity(found: FoundFeed) -> Hashable:
+def _identity(found: VerifiedFeed) -> Hashable:
     """The RSS and Atom forms of one list stay apart, since a reader may need either."""
     titles = tuple(item["title"] for item in found.feed["items"])
     # An item with no link of its own is given the address of its feed.
@@ -98,7 +98,7 @@ def _identity(found: FoundFeed) -> Hashable:
     return found.facts.version, found.facts.title, titles, links, not titles and found.facts.link
 
 
-def _authority(found: FoundFeed) -> tuple[bool, bool, float, bool, int]:
+def _authority(found: VerifiedFeed) -> tuple[bool, bool, float, bool, int]:
     return (
         found.is_asked_for,
         found.url == found.facts.self_url,
@@ -108,7 +108,7 @@ def _authority(found: FoundFeed) -> tuple[bool, bool, float, bool, int]:
     )
 
 
-def ranked(feeds: list[FoundFeed], url: str, page: PageClues | None) -> list[FoundFeed]:
+def ranked(feeds: list[VerifiedFeed], url: str, page: PageClues | None) -> list[VerifiedFeed]:
     """`feeds` with their scores, the best first. `page` is what stands at `url`, if that is a page."""
     mentions = list(dict.fromkeys(candidate.url for candidate in page.candidates)) if page else []
     links = {comparable(link) for link in page.own_links} if page else set()
@@ -132,25 +132,25 @@ def ranked_candidates(candidates: list[Candidate], url: str) -> list[Candidate]:
     )
 
 
-def is_comments(found: FoundFeed) -> bool:
+def is_comments(found: VerifiedFeed) -> bool:
     links = [item["link"] for item in found.feed["items"]]
     to_comments = sum("#comment" in link or "showComment=" in link for link in links)
     return _is_named_comments(found.url, found.title) or to_comments > len(links) / 2
 
 
-def is_own(found: FoundFeed, url: str) -> bool:
+def is_own(found: VerifiedFeed, url: str) -> bool:
     """False for another site's feed that the site at `url` merely links to."""
     addresses = [found.url, found.facts.link, *(item["link"] for item in found.feed["items"][:1])]
     is_declared = any(candidate.confidence >= KNOWN for candidate in found.candidates)
     return is_declared or any(same_site(link, url) for link in addresses if link and usable_link(url, link))
 
 
-def is_dead(found: FoundFeed) -> bool:
+def is_dead(found: VerifiedFeed) -> bool:
     updated = found.last_updated
     return not found.feed["items"] or bool(updated and found.fetched_at - updated > _DEAD_AFTER)
 
 
-def covers(found: FoundFeed, listing: Feed, page_url: str) -> bool:
+def covers(found: VerifiedFeed, listing: Feed, page_url: str) -> bool:
     """Whether a subscriber to this feed gets the page's stories, and not mostly others.
 
     Either list may reach further back than the other. A front page shows a selection of a site's stories.
@@ -172,7 +172,7 @@ def _is_named_comments(url: str, title: str) -> bool:
     return bool(_COMMENTS_ADDRESS.search(url.lower()) or _COMMENTS_TITLE.search(title.lower()))
 
 
-def _section_merit(found: FoundFeed, url: str, page_links: Collection[str]) -> float:
+def _section_merit(found: VerifiedFeed, url: str, page_links: Collection[str]) -> float:
     """From -12 to 110: how well the feed's address, name and stories match the page."""
     section = _words(url)
     own = _words(found.url)
@@ -188,7 +188,7 @@ def _section_merit(found: FoundFeed, url: str, page_links: Collection[str]) -> f
     return merit + 20 * sum(story in page_links for story in stories) / max(len(stories), 1)
 
 
-def _standing(found: FoundFeed, url: str, own_candidates: list[Candidate]) -> float:
+def _standing(found: VerifiedFeed, url: str, own_candidates: list[Candidate]) -> float:
     """From 0 to 70: how plainly the page offers the feed, whose it is, and how well it is kept."""
     merit = 25 * max((candidate.confidence for candidate in own_candidates), default=0)
     merit += 30 * is_own(found, url)

@@ -6,7 +6,7 @@ import shlex
 from typing import cast
 
 from feedwright.discover.candidates import Candidate, feedtype_of, strongest_first
-from feedwright.discover.ranking import FoundFeed
+from feedwright.discover.ranking import VerifiedFeed
 from feedwright.discover.scan import Scan, Site, Substitute
 from feedwright.model.links import clean_link
 from feedwright.model.scan import ScanItem, ScanResult, Suggestion
@@ -52,7 +52,7 @@ def _unverified(url: str, candidates: list[Candidate]) -> ScanItem:
     )
 
 
-def _verified(found: FoundFeed, site: Site) -> ScanItem:
+def _verified(found: VerifiedFeed, site: Site) -> ScanItem:
     facts, updated = found.facts, found.last_updated
     known = {
         "title": found.title,

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from feedwright.discover.candidates import Candidate
-from feedwright.discover.ranking import FoundFeed
+from feedwright.discover.ranking import VerifiedFeed
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.options import FetchOptions, origin_of
 from feedwright.model.errors import FeedwrightError
@@ -78,7 +78,7 @@ class Traffic:
 class Scan:
     url: str
     """The address asked about, without credentials."""
-    feeds: list[FoundFeed] = field(default_factory=list)
+    feeds: list[VerifiedFeed] = field(default_factory=list)
     """The best first."""
     unverified: list[Candidate] = field(default_factory=list)
     """Every mention of each candidate, the best candidate first."""

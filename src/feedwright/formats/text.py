@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from html import escape
 
 # XML forbids most of these, UTF-8 cannot encode the surrogates, and terminals obey the rest.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -20,3 +21,7 @@ def one_line(text: str | None) -> str:
 
 def paragraphs(text: str) -> list[str]:
     return [line for line in map(one_line, text.splitlines()) if line]
+
+
+def paragraphs_to_html(text: str) -> str:
+    return "".join(f"<p>{escape(paragraph, quote=False)}</p>" for paragraph in paragraphs(text))

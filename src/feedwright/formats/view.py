@@ -8,10 +8,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
-from html import escape
 from urllib.parse import unquote
 
-from feedwright.formats.text import one_line, paragraphs, printable
+from feedwright.formats.text import one_line, paragraphs_to_html, printable
 from feedwright.model.feed import Enclosure, Feed, Item
 from feedwright.model.identity import fallback_id
 from feedwright.model.links import resolve_link
@@ -104,7 +103,7 @@ def _view_item(item: Item, base: str) -> ItemView:
         published=in_utc(item.get("pubdate")),
         summary=one_line(item.get("description")),
         text="" if is_html else content,
-        html=_safe_html(content, link or base) if is_html else _text_as_html(content),
+        html=_safe_html(content, link or base) if is_html else paragraphs_to_html(content),
         image=_link(base, item_image(item)),
         author=one_line(item.get("author")),
         categories=[name for name in map(one_line, item.get("categories") or []) if name],
@@ -122,10 +121,6 @@ def _attachment(enclosure: Enclosure, base: str) -> Attachment | None:
     named = _MEDIA_TYPE.match(enclosure.get("type") or "")
     media_type = named[0] if named else "application/octet-stream"
     return Attachment(url=url, media_type=media_type, length=enclosure.get("length"))
-
-
-def _text_as_html(text: str) -> str:
-    return "".join(f"<p>{escape(paragraph, quote=False)}</p>" for paragraph in paragraphs(text))
 
 
 def _safe_html(html: str, base: str) -> str:

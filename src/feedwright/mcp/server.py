@@ -17,7 +17,7 @@ from feedwright.mcp.tools import Tools
 from feedwright.model.advice import without_flags
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.version import __version__
-from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 
 P = ParamSpec("P")
@@ -32,8 +32,8 @@ _INSTRUCTIONS = (
 
 async def serve(settings: Settings) -> None:
     """Returns when the client closes standard input."""
-    async with Fetcher() as fetcher, FeedBuilder.cached(fetcher, settings) as builder:
-        with closing(Tools(settings, builder)) as tools:
+    async with Fetcher() as fetcher, Pipeline.cached(fetcher, settings) as pipeline:
+        with closing(Tools(settings, pipeline)) as tools:
             server = MCPServer("feedwright", instructions=_INSTRUCTIONS, version=__version__)
             fetching = ToolAnnotations(read_only_hint=True, open_world_hint=True)
             local = ToolAnnotations(read_only_hint=True, open_world_hint=False)

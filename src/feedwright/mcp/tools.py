@@ -10,15 +10,16 @@ from pydantic import Field
 
 from feedwright.archive import search as searching
 from feedwright.archive.search import Search
-from feedwright.article.extraction import Hints
+from feedwright.article.extraction import KnownFacts
 from feedwright.discover import ScanOptions, scan_result, scan_site
 from feedwright.extraction.explain.formats import render_report
 from feedwright.mcp import results
 from feedwright.mcp.results import MOST_FEEDS, MOST_ITEMS
 from feedwright.model.advice import without_flags
 from feedwright.model.secrets import redact
-from feedwright.pipeline.builder import FeedBuilder, FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.full_text import article_of
+from feedwright.pipeline.steps import Pipeline
 from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
 from feedwright.store import Store
@@ -37,8 +38,8 @@ Offset = Annotated[int, Field(ge=0, description="The next_offset of an earlier a
 class Tools:
     """No request is marked as typed: a model may have taken its address from a page."""
 
-    def __init__(self, settings: Settings, builder: FeedBuilder) -> None:
-        self._settings, self._builder = settings.replace(full_text=False), builder
+    def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
+        self._settings, self._pipeline = settings.replace(full_text=False), pipeline
 
     @cached_property
     def _store(self) -> Store:
@@ -53,8 +54,8 @@ class Tools:
     ) -> results.News:
         """List the stories of a news page, blog or feed, newest first. The page needs no feed of its own."""
         wanted = ItemFilter(limit=_held(limit, MOST_ITEMS))
-        request = FeedRequest(url, self._settings, wanted=wanted, order="newest")
-        feed = (await self._builder.build(request)).feed
+        request = FeedDefinition(url, self._settings, wanted=wanted, order="newest")
+        feed = (await self._pipeline.build(request)).feed
         return results.News(
             source=redact(request.address),
             title=feed["title"],
@@ -77,8 +78,8 @@ class Tools:
 
     async def find_feeds(self, url: Url) -> results.FoundFeeds:
         """Find the RSS, Atom and JSON feeds that a site already has. Each has been fetched and checked."""
-        request = FeedRequest(url, self._settings)
-        found = scan_result(await scan_site(self._builder.pages.fetcher, request, ScanOptions()))
+        request = FeedDefinition(url, self._settings)
+        found = scan_result(await scan_site(self._pipeline.pages.fetcher, request, ScanOptions()))
         return results.FoundFeeds(
             source=redact(found["url"]),
             error=without_flags(found["error"]) if found.get("error") else None,
@@ -88,7 +89,7 @@ class Tools:
 
     async def explain_page(self, url: Url) -> results.Explanation:
         """Say why extract_news gave what it gave: which lists the page has, which won, and what to try."""
-        report = (await self._builder.build(FeedRequest(url, self._settings, explain=True))).report
+        report = (await self._pipeline.build(FeedDefinition(url, self._settings, explain=True))).report
         assert report is not None
         return results.Explanation(result=results.cut(render_report(report), _LONGEST_REPORT))
 
@@ -99,9 +100,9 @@ class Tools:
         offset: Offset = 0,
     ) -> results.Story:
         """Fetch one story and give its plain text, without menus, adverts or comments."""
-        request, pages = FeedRequest(url, self._settings), self._builder.pages
+        request, pages = FeedDefinition(url, self._settings), self._pipeline.pages
         loaded = await pages.load(request.address, request.fetch_options(), ttl=self._settings.content_ttl)
-        article, _ = await asyncio.to_thread(article_of, loaded.response, self._settings, Hints())
+        article, _ = await asyncio.to_thread(article_of, loaded.response, self._settings, KnownFacts())
         await pages.keep(request.address, loaded)
         end = offset + _held(max_chars, _LONGEST_TEXT)
         return results.Story(

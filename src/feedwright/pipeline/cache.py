@@ -23,14 +23,14 @@ log = logging.getLogger(__name__)
 _SUFFIX = ".fwc"
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     facts: dict[str, Any]
     body: bytes
     stored_at: float
 
 
 @dataclass(frozen=True, slots=True)
-class EntryFile:
+class CacheFile:
     path: Path
     size: int
     stored_at: float
@@ -59,13 +59,13 @@ class DiskCache:
         self._pruning = Lock()
         self._has_warned = False
 
-    def get(self, key: str) -> Entry | None:
+    def get(self, key: str) -> CacheEntry | None:
         path = self._path(key)
         try:
             with path.open("rb") as file:
                 file.readline()
                 facts, _, body = zlib.decompress(file.read()).partition(b"\n")
-                return Entry(json.loads(facts), body, os.fstat(file.fileno()).st_mtime)
+                return CacheEntry(json.loads(facts), body, os.fstat(file.fileno()).st_mtime)
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
@@ -99,14 +99,14 @@ class DiskCache:
         except OSError as error:
             self._warn_once(f"Cannot update {self.folder}: {error.strerror}.")
 
-    def files(self) -> list[EntryFile]:
+    def files(self) -> list[CacheFile]:
         """Newest first."""
         found = []
         with suppress(OSError):
             for path in self.folder.glob(f"*{_SUFFIX}"):
                 with suppress(OSError):
                     status = path.stat()
-                    found.append(EntryFile(path, status.st_size, status.st_mtime))
+                    found.append(CacheFile(path, status.st_size, status.st_mtime))
         return sorted(found, key=lambda file: file.stored_at, reverse=True)
 
     def clear(self) -> int:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class FeedRequest:
+class FeedDefinition:
     url: str
     """As the user gave it; a bare host will do."""
     settings: Settings
@@ -46,7 +46,7 @@ class FeedRequest:
     """Give a report and a spec too. A page that cannot be read is then reported, and raises nothing."""
 
     @classmethod
-    def of_source(cls, source: Source, settings: Settings) -> FeedRequest:
+    def of_source(cls, source: Source, settings: Settings) -> FeedDefinition:
         options = source.options
         return cls(
             source.url,
@@ -62,7 +62,7 @@ class FeedRequest:
     def address(self) -> str:
         return normalize_address(self.url)
 
-    def parts(self) -> list[FeedRequest]:
+    def parts(self) -> list[FeedDefinition]:
         """One definition for each address."""
         return [replace(self, url=url, more_urls=()) for url in (self.url, *self.more_urls)]
 

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
 
-from feedwright.article.blocks import outline_of, plain_text, text_blocks
+from feedwright.article.blocks import layout_of, plain_text, text_blocks
 from feedwright.article.boilerplate import STORIES_TO_REMEMBER
 from feedwright.article.extraction import (
     ArticleReading,
-    Hints,
+    KnownFacts,
     NoArticleError,
     read_article,
     without_boilerplate,
@@ -31,7 +31,7 @@ from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.page import Page
 from feedwright.page.obstacles import find_obstacle
-from feedwright.pipeline.definition import FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.pages import PageLoader
 from feedwright.pipeline.selection import AddText
 from feedwright.settings import Settings
@@ -55,14 +55,14 @@ class FullText:
         self._pages, self._executor = pages, executor
 
     @contextmanager
-    def for_feeds(self, feeds: Sequence[tuple[FeedRequest, Feed]]) -> Iterator[AddText]:
+    def for_feeds(self, feeds: Sequence[tuple[FeedDefinition, Feed]]) -> Iterator[AddText]:
         """A way to give these feeds' items their text, some at a time. Only a wrong extractor setting raises."""
         # A story is fetched with the headers and the trust of the address that listed it.
         owners = {item["link"]: own for own, feed in reversed(feeds) for item in feed["items"]}
         site_stories: dict[str, list[list[str]]] = {}
         outcomes: dict[str, Outcome] = {}
 
-        async def read(definition: FeedRequest, feed: Feed, items: Sequence[Item]) -> None:
+        async def read(definition: FeedDefinition, feed: Feed, items: Sequence[Item]) -> None:
             own = [item for item in items if owners[item["link"]] is definition]
             for item, outcome in zip(
                 own, await self.read_each(own, definition, feed["items"], site_stories), strict=True
@@ -87,7 +87,7 @@ class FullText:
     async def read_each(
         self,
         items: Sequence[Item],
-        definition: FeedRequest,
+        definition: FeedDefinition,
         listed: Sequence[Item],
         site_stories: SiteStories,
         on_read: Callable[[Item, Outcome], Awaitable[None]] | None = None,
@@ -127,13 +127,13 @@ class FullText:
         outcomes = await all_of(attempt(*pair) for pair in enumerate(items))
         return await asyncio.to_thread(lambda: list(map(compared, items, outcomes)))
 
-    async def _read(self, item: Item, definition: FeedRequest, options: FetchOptions) -> Outcome:
+    async def _read(self, item: Item, definition: FeedDefinition, options: FetchOptions) -> Outcome:
         link, settings = item["link"], definition.settings
         try:
             loaded = await self._pages.load(
                 link, options, ttl=settings.full_text_ttl, refresh=definition.refresh
             )
-            hints = Hints(title=item["title"], date=item["pubdate"])
+            hints = KnownFacts(title=item["title"], date=item["pubdate"])
             try:
                 reading = await asyncio.get_running_loop().run_in_executor(
                     self._executor, article_of, loaded.response, settings, hints
@@ -161,7 +161,7 @@ async def all_of(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     return [task.result() for task in tasks]
 
 
-def article_of(response: Response, settings: Settings, hints: Hints) -> ArticleReading:
+def article_of(response: Response, settings: Settings, hints: KnownFacts) -> ArticleReading:
     """No I/O and plain data on both sides, so it can run in a thread or a process."""
     options = settings.read_options(response.fetched_at, response.headers.get("content-language"))
     chain = build_chain(settings)
@@ -204,7 +204,7 @@ def is_teaser(article: Article, item: Item) -> bool:
 def own_text(item: Item) -> str:
     """The most that the feed itself says of the story, as plain text."""
     content = item.get("content", "")
-    text = plain_text(text_blocks(outline_of(content))) if item.get("content_kind") == "html" else content
+    text = plain_text(text_blocks(layout_of(content))) if item.get("content_kind") == "html" else content
     return max(text, item["description"] or "", key=len)
 
 

@@ -15,7 +15,7 @@ from feedwright.fetch.options import FetchOptions
 from feedwright.model.addresses import host_of
 from feedwright.model.response import Response, Validators
 from feedwright.model.secrets import redact
-from feedwright.pipeline.cache import DiskCache, Entry
+from feedwright.pipeline.cache import CacheEntry, DiskCache
 from feedwright.pipeline.selection import CacheState
 
 if TYPE_CHECKING:
@@ -98,11 +98,11 @@ def _key(url: str, options: FetchOptions) -> str:
     return repr((url.partition("#")[0], rules, checks, sent))
 
 
-def _is_fresh(entry: Entry, ttl: float) -> bool:
+def _is_fresh(entry: CacheEntry, ttl: float) -> bool:
     return 0 <= time.time() - entry.stored_at < ttl
 
 
-def _response(entry: Entry) -> Response:
+def _response(entry: CacheEntry) -> Response:
     facts = entry.facts
     fetched_at = datetime.fromisoformat(facts["at"])
     return Response(url=facts["url"], headers=facts["headers"], body=entry.body, fetched_at=fetched_at)

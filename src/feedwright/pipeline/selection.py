@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from feedwright.model.fetch_errors import FetchError
     from feedwright.model.report import Report
     from feedwright.model.source import Learned
-    from feedwright.pipeline.definition import FeedRequest
+    from feedwright.pipeline.definition import FeedDefinition
 
 CacheState = Literal["hit", "revalidated", "miss", "off"]
 AddText = Callable[[Sequence[Item]], Awaitable[list[Item]]]
 
 
 @dataclass(frozen=True, slots=True)
-class Built:
+class FeedResult:
     feed: Feed
     found: int = 0
     """How many items there were before the filter."""
@@ -41,7 +41,7 @@ class Built:
     """The passing fault for which the later pages are missing."""
 
     @classmethod
-    def of_page(cls, page: Extraction, cache_state: CacheState = "off") -> Built:
+    def of_page(cls, page: Extraction, cache_state: CacheState = "off") -> FeedResult:
         return cls(
             page.feed,
             errors=[page.failure] if page.failure else (),
@@ -61,7 +61,7 @@ class Built:
         return self.reports[0] if self.reports else None
 
 
-def select(built: Built, definition: FeedRequest) -> Built:
+def select(built: FeedResult, definition: FeedDefinition) -> FeedResult:
     """Filter, order and limit, for items that have all the text that they will get."""
     feed, wanted = built.feed.copy(), definition.wanted
     items = feed["items"]
@@ -73,7 +73,7 @@ def select(built: Built, definition: FeedRequest) -> Built:
     return replace(built, feed=feed, found=built.found or len(items))
 
 
-async def with_needed_text(built: Built, definition: FeedRequest, add_text: AddText) -> Built:
+async def with_needed_text(built: FeedResult, definition: FeedDefinition, add_text: AddText) -> FeedResult:
     """No story is fetched that is ruled out already, and none once the limit is filled."""
     wanted, feed = definition.wanted, built.feed.copy()
     waiting = _ordered([one for one in feed["items"] if wanted.before_text(one) is not False], definition)
@@ -88,7 +88,7 @@ async def with_needed_text(built: Built, definition: FeedRequest, add_text: AddT
     return replace(built, feed=feed, found=found)
 
 
-def _ordered(items: list[Item], definition: FeedRequest) -> list[Item]:
+def _ordered(items: list[Item], definition: FeedDefinition) -> list[Item]:
     return sorted(items, key=age) if definition.order == "newest" else items
 
 

@@ -27,9 +27,11 @@ from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.secrets import redact
 from feedwright.model.source import SourceEntry
 from feedwright.model.userfiles import WriteError, atomic_writer, write_atomically
-from feedwright.pipeline.builder import Built, FeedBuilder, FeedRequest, each
 from feedwright.pipeline.cache import content_cache
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.pipeline.selection import FeedResult
+from feedwright.pipeline.steps import Pipeline, each
 from feedwright.settings import Settings
 from feedwright.watch.lists import EmptyListError, read_source_list
 
@@ -90,7 +92,7 @@ def _spelling(entry: SourceEntry) -> str:
     return written if _FULL_ADDRESS.fullmatch(written) else entry.url
 
 
-class Outcome(NamedTuple):
+class ManifestRow(NamedTuple):
     """A row of the manifest."""
 
     source: str
@@ -116,7 +118,7 @@ class Manifest:
         self._starts = array("q", [0]) * size
         self._lengths = array("q", [0]) * size
 
-    def add(self, position: int, outcome: Outcome) -> None:
+    def add(self, position: int, outcome: ManifestRow) -> None:
         text = _csv_row(outcome) if self._is_csv else _json_row(outcome)
         self._starts[position] = self._spool.seek(0, os.SEEK_END)
         self._lengths[position] = self._spool.write(text.encode(errors="replace"))
@@ -147,15 +149,15 @@ def open_manifest(path: Path, fmt: str, size: int) -> Iterator[Manifest]:
         raise interruption
 
 
-_CSV_HEADER = to_csv(Outcome._fields, [])
+_CSV_HEADER = to_csv(ManifestRow._fields, [])
 
 
-def _csv_row(outcome: Outcome) -> str:
+def _csv_row(outcome: ManifestRow) -> str:
     cells = outcome._asdict() | {"warnings": json.dumps(outcome.warnings, ensure_ascii=False)}
-    return to_csv(Outcome._fields, [cells.values()]).removeprefix(_CSV_HEADER)
+    return to_csv(ManifestRow._fields, [cells.values()]).removeprefix(_CSV_HEADER)
 
 
-def _json_row(outcome: Outcome) -> str:
+def _json_row(outcome: ManifestRow) -> str:
     return indent(json.dumps(outcome._asdict(), ensure_ascii=False, indent=2), "  ")
 
 
@@ -174,43 +176,45 @@ class Batch:
         return self.folder / f"{NAMES[self.names](source)}.{FORMATS[self.fmt].extension}"
 
 
-async def run_batch(batch: Batch, settings: Settings, record: Callable[[int, Outcome], None]) -> None:
+async def run_batch(batch: Batch, settings: Settings, record: Callable[[int, ManifestRow], None]) -> None:
     """`record` gets each source's position and outcome as it finishes. No feed is kept after that."""
     _check_writable(batch.folder)
     sources = list(batch.sources)
     with ProcessPool(min(usable_cores(), batch.at_once, len(sources)), _WORKER_MODULES) as pool:
         fetcher = Fetcher()
         # No store of specs: learning one costs about three times what analysing the page does.
-        builder = FeedBuilder(fetcher, content_cache(settings) if batch.use_cache else None, pool)
-        async with fetcher, builder:
+        pipeline = Pipeline(fetcher, content_cache(settings) if batch.use_cache else None, pool)
+        async with fetcher, pipeline:
 
             async def work(position: int) -> None:
                 start = monotonic()
-                outcome = await _attempt(sources[position], batch, settings, builder)
+                outcome = await _attempt(sources[position], batch, settings, pipeline)
                 record(position, outcome._replace(elapsed_ms=round((monotonic() - start) * 1000, 1)))
 
             hosts = map(_host, sources)
             await by_turns(hosts, work, at_once=batch.at_once, per_host=settings.per_host_concurrency)
 
 
-async def _attempt(source: str, batch: Batch, settings: Settings, builder: FeedBuilder) -> Outcome:
+async def _attempt(source: str, batch: Batch, settings: Settings, pipeline: Pipeline) -> ManifestRow:
     if bad_line := batch.sources[source]:
         return _failure(redact(source), bad_line, settings)
 
-    async def build_and_write(request: FeedRequest) -> Built:
-        built = await builder.build(request)
+    async def build_and_write(request: FeedDefinition) -> FeedResult:
+        built = await pipeline.build(request)
         await asyncio.to_thread(
             lambda: write_atomically(batch.path_for(source), render_feed(built.feed, batch.fmt))
         )
         return built
 
-    (built,) = await each([FeedRequest(source, settings, typed=True, refresh=batch.refresh)], build_and_write)
+    (built,) = await each(
+        [FeedDefinition(source, settings, typed=True, refresh=batch.refresh)], build_and_write
+    )
     if isinstance(built, FeedwrightError):
         return _failure(source, built, settings)
     feed = built.feed
     provenance = feed["provenance"]
     warnings = provenance["warnings"] or ([] if feed["items"] else ["No items were found."])
-    return Outcome(
+    return ManifestRow(
         source=without_credentials(source),
         status="partial" if warnings else "success",
         output_path=str(batch.path_for(source)),
@@ -222,9 +226,9 @@ async def _attempt(source: str, batch: Batch, settings: Settings, builder: FeedB
     )
 
 
-def _failure(source: str, error: FeedwrightError, settings: Settings) -> Outcome:
+def _failure(source: str, error: FeedwrightError, settings: Settings) -> ManifestRow:
     text = redact(str(error), settings.secrets())
-    return Outcome(without_credentials(source), "failure", error_type=type(error).__name__, error=text)
+    return ManifestRow(without_credentials(source), "failure", error_type=type(error).__name__, error=text)
 
 
 def _host(source: str) -> str:

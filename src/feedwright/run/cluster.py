@@ -18,8 +18,8 @@ from feedwright.deliver.sender import pause
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import HostLimiter, by_turns
 from feedwright.model.errors import SettingsError
-from feedwright.pipeline.builder import FeedBuilder
 from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.pipeline.steps import Pipeline
 from feedwright.run.dispatch import Dispatcher
 from feedwright.run.jobs import Handler, JobQueue, open_queue
 from feedwright.run.lifecycle import GRACE, PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
@@ -177,9 +177,9 @@ async def run_worker(
         # On the loop or in its threads, a heavy page would hold up the heartbeats.
         ProcessPool(processes or usable_cores()) as pool,
     ):
-        async with Fetcher(pacer) as fetcher, FeedBuilder(fetcher, executor=pool) as builder:
+        async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
             outlets = Outlets(settings, fetcher, channels, flags)
-            poller = Poller(store, builder, settings, outlets, PollPlan(interval=interval), executor=pool)
+            poller = Poller(store, pipeline, settings, outlets, PollPlan(interval=interval))
             runner = ClusterRunner(store, poller, outlets, settings, sender_store)
             with stopping_on_signal(runner.stop):
                 await runner.run()

@@ -79,7 +79,7 @@ class Dispatcher:
                 route
                 for route in routes
                 if route.destination != STDOUT
-                or outbox.due_entries(connection, route, now, 1, scope=self._scope)
+                or outbox.due_messages(connection, route, now, 1, scope=self._scope)
             ]
 
         try:

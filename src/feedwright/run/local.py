@@ -15,7 +15,7 @@ from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import HostLimiter
 from feedwright.model.errors import InputError
 from feedwright.model.source import SourceOptions
-from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.steps import Pipeline
 from feedwright.run.dispatch import Dispatcher
 from feedwright.run.lifecycle import PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
 from feedwright.settings import Settings
@@ -157,12 +157,12 @@ class Watch:
 async def run_watch(watch: Watch, settings: Settings) -> bool:
     """Says whether the run ended well: no source failed, and nothing is left undelivered."""
     with Store(settings) as store, pacer_for(store) as pacer:
-        async with Fetcher(pacer) as fetcher, FeedBuilder(fetcher) as builder:
+        async with Fetcher(pacer) as fetcher, Pipeline(fetcher) as pipeline:
             outlets = Outlets(settings, fetcher, watch.channels, watch.flags)
             watched = await _sources(watch, store)
             interval = settings.watch_interval if watch.urls and watch.interval is None else watch.interval
             plan = PollPlan(scheduled=not watch.urls, interval=interval, backfill=watch.backfill)
-            poller = Poller(store, builder, settings, outlets, plan)
+            poller = Poller(store, pipeline, settings, outlets, plan)
             scope: outbox.Scope = tuple(source.id for source in watched) if watch.urls else "saved"
             runner = LocalRunner(store, poller, outlets, settings, scope)
             with stopping_on_signal(runner.stop):

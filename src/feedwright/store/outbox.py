@@ -77,7 +77,7 @@ def enqueue(
     return len(connection.execute(statement.returning(outbox.c.id), rows).all())
 
 
-def due_entries(
+def due_messages(
     connection: Connection,
     route: Route,
     now: datetime,
@@ -102,7 +102,7 @@ def backlogs(connection: Connection, now: datetime, scope: Scope = "all") -> lis
     return [Backlog(Route(name, to), size, oldest) for name, to, size, oldest in connection.execute(query)]
 
 
-def list_entries(
+def list_messages(
     connection: Connection,
     statuses: Collection[Status] = ("pending", "parked"),
     *,

@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from feedwright.article.blocks import paragraphs_to_html
 from feedwright.article.boilerplate import STORIES_TO_REMEMBER
 from feedwright.article.extraction import ArticleReading
 from feedwright.article.words import count_words
+from feedwright.formats.text import paragraphs_to_html
 from feedwright.model.article import Record
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Item
 from feedwright.model.fetch_errors import HostBusyError
 from feedwright.model.secrets import redact
 from feedwright.model.source import Source
-from feedwright.pipeline.definition import FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.full_text import FullText, Outcome, is_teaser, own_text, with_article
 from feedwright.settings import Settings
 from feedwright.store import Store
@@ -68,7 +68,7 @@ class Archivist:
 
         links = [item["link"] for item in items]
         known = await self.store.read(records.site_stories, links, STORIES_TO_REMEMBER)
-        definition = FeedRequest.of_source(source, self.settings)
+        definition = FeedDefinition.of_source(source, self.settings)
         outcomes = await self.full_text.read_each(items, definition, listed, known, save)
         for item, outcome in zip(items, outcomes, strict=True):
             await save(item, outcome)

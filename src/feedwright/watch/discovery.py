@@ -12,8 +12,7 @@ from feedwright.fetch.options import origin_of
 from feedwright.model.addresses import host_of
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.source import SourceEntry
-from feedwright.pipeline.builder import FeedRequest
-from feedwright.pipeline.definition import source_settings
+from feedwright.pipeline.definition import FeedDefinition, source_settings
 from feedwright.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -31,7 +30,7 @@ async def choose_entry(entry: SourceEntry, typed_url: str, settings: Settings) -
     options = entry.options
     if options.own_spec or options.render:
         return Chosen(entry)
-    request = FeedRequest(typed_url, source_settings(options, settings), typed=True)
+    request = FeedDefinition(typed_url, source_settings(options, settings), typed=True)
     try:
         async with Fetcher() as fetcher:
             choice = await choose_source(fetcher, request)

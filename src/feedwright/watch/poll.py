@@ -19,10 +19,10 @@ from feedwright.model.delivery import Channel
 from feedwright.model.errors import FeedwrightError, InputError, MissingExtraError
 from feedwright.model.secrets import redact
 from feedwright.model.source import PollState, Source
-from feedwright.pipeline.builder import FeedBuilder
-from feedwright.pipeline.definition import FeedRequest, has_full_text
+from feedwright.pipeline.definition import FeedDefinition, has_full_text
 from feedwright.pipeline.full_text import FullText
 from feedwright.pipeline.pages import PageLoader
+from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, StoreError, sources, stories
 from feedwright.store.stories import News
@@ -71,17 +71,16 @@ class Poller:
     def __init__(
         self,
         store: Store,
-        builder: FeedBuilder,
+        pipeline: Pipeline,
         settings: Settings,
         outlets: Outlets | None = None,
         plan: PollPlan | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
-        executor: object = None,
     ) -> None:
         """Without `outlets`, stories are only stored. Channels get them at their own watcher's next poll."""
-        self._store, self._builder, self._settings = store, builder, settings
+        self._store, self._pipeline, self._settings = store, pipeline, settings
         self._outlets, self._plan, self._clock = outlets, plan or PollPlan(), clock
-        full_text = FullText(PageLoader(builder.pages.fetcher), builder.executor)
+        full_text = FullText(PageLoader(pipeline.pages.fetcher), pipeline.executor)
         self._archivist = Archivist(store, full_text, settings, clock)
 
     async def poll(self, source_id: int, *, only_if_due: bool = False) -> Polled | None:
@@ -161,8 +160,8 @@ class Poller:
 
     async def _read_and_record(self, source: Source, channels: list[Channel]) -> Polled | None:
         try:
-            definition = replace(FeedRequest.of_source(source, self._settings), hint=self._plan.hint)
-            reading = await read_source(source, definition, self._builder)
+            definition = replace(FeedDefinition.of_source(source, self._settings), hint=self._plan.hint)
+            reading = await read_source(source, definition, self._pipeline)
             if channels and reading.interruption and _needs_every_page(source.state, reading):
                 raise reading.interruption
             return await self._store.write(self._record, source, reading, channels)

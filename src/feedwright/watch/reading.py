@@ -5,25 +5,22 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import logging
-import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from feedwright.extraction.bridges import bridge_for
-from feedwright.extraction.native import describe_feed
 from feedwright.fetch.options import FetchOptions, origin_of
 from feedwright.model.addresses import without_credentials
 from feedwright.model.errors import FeedwrightError
-from feedwright.model.feed import Feed, Item
+from feedwright.model.feed import Feed
 from feedwright.model.fetch_errors import FetchError, ObstacleError, ScriptShellError
-from feedwright.model.links import clean_link
 from feedwright.model.response import Response, Validators
-from feedwright.model.secrets import redact
 from feedwright.model.source import FeedHead, Learned, PollState, Source, SourceOptions, Trouble
 from feedwright.model.story import Changes
-from feedwright.pipeline.builder import FeedBuilder, FeedRequest
-from feedwright.settings import Settings
+from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.steps import Pipeline
 from feedwright.store import Connection, sources, stories
+from feedwright.watch.head import head_of, without_tokens
 from feedwright.watch.health import Fault, after_fault, after_success
 from feedwright.watch.novelty import Gap, Sighting, find_changes, sight
 from feedwright.watch.schedule import note_posts
@@ -32,7 +29,6 @@ log = logging.getLogger(__name__)
 
 _GONE_HOLD = 86400.0
 """A saved source that is gone is not polled again. One that cron keeps naming is tried once a day."""
-_ASKS_TO_WAIT = re.compile(rb"<ttl\b|:updatePeriod\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,7 +46,7 @@ class Reading:
     """The passing fault for which the later pages are missing."""
 
 
-async def read_source(source: Source, definition: FeedRequest, builder: FeedBuilder) -> Reading:
+async def read_source(source: Source, definition: FeedDefinition, pipeline: Pipeline) -> Reading:
     state, fetch_options = source.state, definition.fetch_options()
     options_digest = _options_digest(source.options, definition)
     comparable = options_digest == state.options_digest
@@ -62,7 +58,7 @@ async def read_source(source: Source, definition: FeedRequest, builder: FeedBuil
         known = Validators(state.etag, state.last_modified) if comparable else Validators()
         provenance = state.feed and state.feed.get("provenance")
         known_url = provenance["effective_url"] if provenance else ""
-        response = await builder.pages.fetch_if_changed(source.url, fetch_options, known, known_url)
+        response = await pipeline.pages.fetch_if_changed(source.url, fetch_options, known, known_url)
         reading = replace(
             reading,
             validators=known if response.not_modified else response.validators,
@@ -73,16 +69,16 @@ async def read_source(source: Source, definition: FeedRequest, builder: FeedBuil
         if comparable and reading.body_digest == state.body_digest:
             return reading
 
-    # A builder with a cache must not answer a poll from it.
+    # A pipeline with a cache must not answer a poll from it.
     definition = replace(definition, settings=definition.settings.replace(content_ttl=0))
-    built = await builder.read(definition, response, learn=True, learned=learned)
+    built = await pipeline.read(definition, response, learn=True, learned=learned)
     feed, learned = built.feed, built.learned or learned
     if feed["provenance"]["source"] == "rendered" or built.interruption:
         # Next time there may be more to find, although the first page's bytes are the same.
         reading = replace(reading, validators=Validators(), body_digest=None)
     _log_warnings(source, feed, is_as_before=_is_same_spec(state.learned, learned))
     head, sightings = await asyncio.to_thread(
-        lambda: (_head(feed, response, definition.settings), _sightings(definition, feed))
+        lambda: (head_of(feed, response, definition.settings), _sightings(definition, feed))
     )
     return replace(reading, head=head, sightings=sightings, learned=learned, interruption=built.interruption)
 
@@ -113,59 +109,12 @@ def _log_warnings(source: Source, feed: Feed, *, is_as_before: bool) -> None:
         log.log(level, "%s: %s", source.label, warning)
 
 
-def _head(feed: Feed, response: Response | None, settings: Settings) -> FeedHead:
-    """A feed with no title of its own is called by its address, which may hold a token."""
-    provenance = feed["provenance"].copy()
-    provenance["effective_url"] = redact(provenance["effective_url"])
-    provenance["warnings"] = list(map(redact, provenance["warnings"]))
-    head = FeedHead(
-        title=redact(feed["title"]),
-        link=redact(feed["link"]),
-        description=redact(feed["description"]),
-        language=feed["language"],
-        provenance=provenance,
-    )
-    if "native_format" in feed:
-        head["native_format"] = feed["native_format"]
-        if response and (interval := _update_interval(response, settings)):
-            head["update_interval"] = interval
-    return head
-
-
-def _update_interval(response: Response, settings: Settings) -> float | None:
-    """A `Feed` has no place for it, so a feed that states one is read a second time."""
-    if not _ASKS_TO_WAIT.search(response.body):
-        return None
-    options = settings.read_options(response.fetched_at, None)
-    interval = describe_feed(
-        response.body, response.url, response.content_type, options
-    ).facts.update_interval
-    return interval.total_seconds() if interval else None
-
-
-def _sightings(definition: FeedRequest, feed: Feed) -> list[Sighting]:
+def _sightings(definition: FeedDefinition, feed: Feed) -> list[Sighting]:
     wanted_ids = {item["unique_id"] for item in feed["items"] if definition.may_want(item)}
     fetched = without_credentials(definition.url), feed["provenance"]["effective_url"]
     sightings = sight(feed["items"], wanted_ids, [*fetched, feed["link"]])
-    if secret := [_page_of(address) for address in fetched if redact(address) != address]:
-        return [replace(one, item=_without_token(one.item, secret)) for one in sightings]
-    return sightings
-
-
-def _without_token(item: Item, secret_addresses: list[str]) -> Item:
-    """An entry with no page of its own links to its source, whose token no channel may be shown."""
-
-    def public(link: str) -> str:
-        return redact(link) if _page_of(link) in secret_addresses else link
-
-    shown = item.copy()
-    shown["link"] = public(item["link"])
-    shown["extra"] = {**item["extra"], "links": list(map(public, item["extra"]["links"]))}
-    return shown
-
-
-def _page_of(link: str) -> str:
-    return clean_link(link).partition("#")[0]
+    shown = without_tokens([one.item for one in sightings], fetched)
+    return [replace(one, item=item) for one, item in zip(sightings, shown, strict=True)]
 
 
 def _lasting_address(source: Source, response: Response, options: FetchOptions) -> str | None:
@@ -177,7 +126,7 @@ def _lasting_address(source: Source, response: Response, options: FetchOptions) 
     return response.url if response.url != source.url else None
 
 
-def _options_digest(options: SourceOptions, definition: FeedRequest) -> str:
+def _options_digest(options: SourceOptions, definition: FeedDefinition) -> str:
     settings, own_spec = definition.settings, options.own_spec
     bridge = None if own_spec else bridge_for(without_credentials(definition.address), settings)
     which_items = own_spec or (bridge and bridge.spec), definition.max_pages, settings.render

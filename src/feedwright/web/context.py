@@ -15,9 +15,8 @@ from fastapi import Depends, Request
 
 from feedwright.deliver.outlets import Outlets
 from feedwright.fetch.fetcher import Fetcher
-from feedwright.fetch.limiter import HostLimiter
 from feedwright.model.errors import MissingExtraError
-from feedwright.pipeline.builder import FeedBuilder
+from feedwright.pipeline.steps import Pipeline
 from feedwright.run.local import LocalRunner
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError
@@ -46,7 +45,7 @@ class Context:
     fetcher: Fetcher
     executor: Executor | None
     """Runs extraction. None is the loop's threads."""
-    builder: FeedBuilder
+    pipeline: Pipeline
     outlets: Outlets
     poller: Poller
     """Polls a saved source as the schedule would, and queues its deliveries."""
@@ -58,10 +57,6 @@ class Context:
     crawls: Crawls
     scans: asyncio.Semaphore
     metrics: Metrics | None
-
-    @property
-    def freshener(self) -> HostLimiter:
-        return self.refresher.limiter
 
     def links(self, request: Request) -> Links:
         host = request.headers.get("host")
@@ -98,17 +93,17 @@ async def open_context(settings: Settings, executor: Executor | None) -> AsyncIt
         store = stack.enter_context(Store(settings))
         fetcher = await stack.enter_async_context(Fetcher(stack.enter_context(pacer_for(store))))
         outlets = Outlets(settings, fetcher)
-        builder = await stack.enter_async_context(FeedBuilder.cached(fetcher, settings, executor))
-        poller = Poller(store, builder, settings, outlets)
+        pipeline = await stack.enter_async_context(Pipeline.cached(fetcher, settings, executor))
+        poller = Poller(store, pipeline, settings, outlets)
         runner = LocalRunner(store, poller, outlets, settings) if settings.serve_polling else None
-        refresher = await stack.enter_async_context(aclosing(Refresher(store, builder, settings)))
+        refresher = await stack.enter_async_context(aclosing(Refresher(store, pipeline, settings)))
         yield Context(
             settings=settings,
             access=Access(settings),
             store=store,
             fetcher=fetcher,
             executor=executor,
-            builder=builder,
+            pipeline=pipeline,
             outlets=outlets,
             poller=poller,
             runner=runner,

@@ -22,12 +22,7 @@ from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.settings import Settings
 from feedwright.web.access import is_loopback
 from feedwright.web.limits import RateLimit
-from feedwright.web.problems import (
-    BodyTooLargeError,
-    ForbiddenError,
-    Problem,
-    UnknownHostError,
-)
+from feedwright.web.problems import BodyTooLargeError, ForbiddenError, Problem, UnknownHostError
 
 log = logging.getLogger(__name__)
 

@@ -38,7 +38,7 @@ async def ready(request: Request) -> Response:
         "status": "ready" if is_ready else "unready",
         "version": __version__,
         **checks,
-        "workers": {"limit": limit, "available": limit - context.freshener.active},
+        "workers": {"limit": limit, "available": limit - context.refresher.limiter.active},
     }
     # It names a folder, which is not for strangers.
     if request.scope["is_own_host"] and context.access.admits(request):
@@ -55,7 +55,7 @@ async def metrics(request: Request) -> Response:
         status = await context.store.read(read_status, datetime.now(UTC))
     except StoreError:
         status = None
-    body = context.metrics.render(status, context.freshener.active, context.feed_cache.size)
+    body = context.metrics.render(status, context.refresher.limiter.active, context.feed_cache.size)
     return Response(body, media_type="text/plain; version=0.0.4")
 
 

@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Print a story's full text, with its title, authors and date."""
     from feedwright.article.document import format_article
-    from feedwright.article.extraction import Hints, read_article
+    from feedwright.article.extraction import KnownFacts, read_article
     from feedwright.article.extractors import build_chain
     from feedwright.model.response import Response
 
@@ -39,7 +39,7 @@ def command(
     chain = build_chain(settings)
     page = Response(url=local.url, body=local.content) if local else _fetch(url or "", settings)
     read_options = settings.read_options(page.fetched_at, page.headers.get("content-language"))
-    reading = read_article(page.body, page.url, page.content_type, chain, read_options, Hints())
+    reading = read_article(page.body, page.url, page.content_type, chain, read_options, KnownFacts())
     write_output(format_article(reading.article, fmt, read_options.zone), output)
 
 

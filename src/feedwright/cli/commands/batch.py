@@ -68,7 +68,7 @@ def command(settings: Settings, **given: Any) -> None:
     """
     import asyncio
 
-    from feedwright.run.batch import Batch, Outcome, open_manifest, read_lists, run_batch
+    from feedwright.run.batch import Batch, ManifestRow, open_manifest, read_lists, run_batch
 
     files = [path for path in (given["urls_file"], given["from_opml"]) if path is not None]
     if not (given["urls"] or files):
@@ -93,7 +93,7 @@ def command(settings: Settings, **given: Any) -> None:
             manifest = stack.enter_context(open_manifest(path, fmt, len(sources)))
         advance = stack.enter_context(_progress(len(sources)))
 
-        def record(position: int, outcome: Outcome) -> None:
+        def record(position: int, outcome: ManifestRow) -> None:
             counts[outcome.status] += 1
             if manifest:
                 manifest.add(position, outcome)

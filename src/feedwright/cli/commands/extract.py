@@ -31,7 +31,7 @@ from feedwright.cli.source_options import filter_options
 from feedwright.formats import FORMATS, render_feed
 
 if TYPE_CHECKING:
-    from feedwright.pipeline.selection import Built
+    from feedwright.pipeline.selection import FeedResult
     from feedwright.settings import Settings
 
 
@@ -80,7 +80,7 @@ def command(
 ) -> None:
     """Make a feed of a news page. Several addresses merge into one feed."""
     from feedwright.model.addresses import normalize_address
-    from feedwright.pipeline.definition import FeedRequest
+    from feedwright.pipeline.definition import FeedDefinition
     from feedwright.query.filters import ItemFilter
     from feedwright.query.periods import parse_period
 
@@ -88,7 +88,7 @@ def command(
     hint = hint_of(examples, link_pattern, selector)
     local = read_local(file, base_url, settings, has_url=bool(urls))
     addresses = [local.url] if local else list(dict.fromkeys(map(normalize_address, urls)))
-    definition = FeedRequest(
+    definition = FeedDefinition(
         addresses[0],
         settings,
         typed=True,
@@ -122,7 +122,7 @@ def command(
         raise click.exceptions.Exit(EXIT_FAILURE if built.errors else EXIT_EMPTY)
 
 
-def _explain(built: Built, settings: Settings, fmt: str) -> None:
+def _explain(built: FeedResult, settings: Settings, fmt: str) -> None:
     from feedwright.extraction.explain.formats import render_report
 
     for report in built.reports:

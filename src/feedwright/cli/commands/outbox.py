@@ -35,12 +35,12 @@ def command() -> None:
 def list_messages(settings: Settings, channel: str | None, fmt: str) -> None:
     """Show pending messages, and parked ones with the reason for their refusal."""
     from feedwright.cli.output import relative_time, text_table
-    from feedwright.deliver.backlog import describe_entry
+    from feedwright.deliver.backlog import describe_message
     from feedwright.formats.json import to_json
     from feedwright.store import Store, outbox
 
     with Store(settings) as store, store.reading() as connection:
-        entries = outbox.list_entries(connection, channel=channel)
+        entries = outbox.list_messages(connection, channel=channel)
     now = datetime.now(UTC)
 
     def row(entry: QueuedMessage) -> tuple[object, ...]:
@@ -49,7 +49,7 @@ def list_messages(settings: Settings, channel: str | None, fmt: str) -> None:
         return entry.id, entry.status, entry.channel, queued, entry.attempts, entry.title[:50], note
 
     if fmt == "json":
-        write_output(to_json(list(map(describe_entry, entries)), indent=2))
+        write_output(to_json(list(map(describe_message, entries)), indent=2))
     elif entries:
         headings = ("ID", "STATUS", "CHANNEL", "QUEUED", "TRIES", "TITLE", "REASON")
         write_output("\n".join(text_table(headings, map(row, entries))))
@@ -71,7 +71,7 @@ def retry(
     webhook: str | None,
 ) -> None:
     """Make messages due at once, all of them unless some are named. `watch` sends them."""
-    from feedwright.deliver.backlog import choose_entries
+    from feedwright.deliver.backlog import choose_messages
     from feedwright.deliver.channels import ChannelFlags
     from feedwright.deliver.outlets import Outlets, route_of
     from feedwright.fetch.fetcher import Fetcher
@@ -80,7 +80,7 @@ def retry(
     outlets = Outlets(settings, Fetcher(), flags=ChannelFlags(webhook=webhook))
     target = route_of(outlets.get(to or "webhook")) if to or webhook else None
     with Store(settings) as store, store.writing() as connection:
-        entries = choose_entries(connection, () if everything else ids, channel)
+        entries = choose_messages(connection, () if everything else ids, channel)
         count = outbox.requeue(connection, [entry.id for entry in entries], target)
     write_output(f"Queued again: {count}.")
     for route in () if target else {outbox.Route(entry.channel, entry.destination) for entry in entries}:
@@ -94,12 +94,12 @@ def retry(
 @pass_settings
 def drop(settings: Settings, ids: tuple[int, ...], channel: str | None, everything: bool) -> None:
     """Give up on messages for good."""
-    from feedwright.deliver.backlog import choose_entries
+    from feedwright.deliver.backlog import choose_messages
     from feedwright.store import Store, outbox
 
     if not (ids or channel or everything):
         raise click.UsageError("Say which: ids from `outbox list`, --channel NAME or --all.")
     with Store(settings) as store, store.writing() as connection:
-        entries = choose_entries(connection, () if everything else ids, channel)
+        entries = choose_messages(connection, () if everything else ids, channel)
         count = outbox.finish(connection, [entry.id for entry in entries], "dropped", datetime.now(UTC))
     write_output(f"Dropped: {count}.")

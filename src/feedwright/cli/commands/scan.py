@@ -80,9 +80,9 @@ def _scan(urls: tuple[str, ...], settings: Settings, options: ScanOptions) -> li
 
     from feedwright.discover import scan_each
     from feedwright.fetch.fetcher import Fetcher
-    from feedwright.pipeline.builder import FeedRequest
+    from feedwright.pipeline.definition import FeedDefinition
 
-    requests = [FeedRequest(url, settings, typed=True) for url in dict.fromkeys(urls)]
+    requests = [FeedDefinition(url, settings, typed=True) for url in dict.fromkeys(urls)]
 
     async def scan() -> list[Scan]:
         async with Fetcher() as fetcher:

@@ -10,15 +10,11 @@ from html.parser import HTMLParser
 from feedwright.formats.text import one_line
 from feedwright.model.errors import InputError
 from feedwright.model.source import SourceEntry, clean_tags
-from feedwright.model.userfiles import decode_text
 from feedwright.watch.lists.fields import OnBadAddress, entry_at, refuse
 
 # HTML's rules would read the "&copy" of "?a=1&copy=2" as a sign.
 _AMPERSAND = re.compile(r"&(?!#\d{1,7};|#[xX][\da-fA-F]{1,6};)(\w{1,32};)?")
 _DEEPEST = 50
-
-
-decode_opml = decode_text
 
 
 def parse_opml(

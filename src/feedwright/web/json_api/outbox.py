@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 
 from feedwright.deliver import backlog
-from feedwright.deliver.backlog import describe_entry
+from feedwright.deliver.backlog import describe_message
 from feedwright.run.status import Status, read_status
 from feedwright.store import outbox
 from feedwright.web.context import ServerContext
@@ -24,8 +24,8 @@ async def list_messages(
 ) -> list[MessageBody]:
     """Oldest first."""
     statuses: list[outbox.Status] = [status] if status else ["pending", "parked"]
-    entries = await context.store.read(outbox.list_entries, statuses, channel=channel, limit=limit)
-    return [MessageBody.model_validate(describe_entry(entry)) for entry in entries]
+    entries = await context.store.read(outbox.list_messages, statuses, channel=channel, limit=limit)
+    return [MessageBody.model_validate(describe_message(entry)) for entry in entries]
 
 
 @router.post("/outbox/retry")

@@ -10,7 +10,7 @@ from feedwright.archive import search
 from feedwright.archive.search import Search
 from feedwright.discover import ScanOptions, When, scan_result, scan_site
 from feedwright.model.article import Record
-from feedwright.pipeline.builder import FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.history import newest_wanted
 from feedwright.query.filters import ItemFilter
 from feedwright.query.periods import parse_period
@@ -91,7 +91,7 @@ async def scan(request: Request, context: ServerContext, url: str, sitemap: bool
     """The feeds that a site already has, the best first. If it has none, its pages that would make one."""
     options = ScanOptions(sitemaps=When.ALWAYS if sitemap else When.NEVER)
     async with context.scans:
-        found = await scan_site(context.fetcher, FeedRequest(url, context.settings), options)
+        found = await scan_site(context.fetcher, FeedDefinition(url, context.settings), options)
     if found.error:
         raise found.error
     result, links = await asyncio.to_thread(scan_result, found), context.links(request)

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 
 from feedwright.extraction.spec import Hint, dump_spec, parse_spec
 from feedwright.model.errors import InputError
-from feedwright.pipeline.builder import Built, FeedRequest
+from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.selection import FeedResult
 from feedwright.store import sources
 from feedwright.web.context import Context
 from feedwright.web.served.query import FeedQuery
@@ -37,14 +38,14 @@ def without_list(query: FeedQuery) -> FeedQuery:
     return replace(query, example=None, chosen_list=None)
 
 
-def request_for(query: FeedQuery, context: Context) -> FeedRequest:
+def request_for(query: FeedQuery, context: Context) -> FeedDefinition:
     """Never marked as typed, so a private address is refused unless the settings allow it."""
     if not query.urls:
         raise InputError("No address was given.", "Paste the address of a page that lists stories.")
-    return FeedRequest(query.urls[0], context.settings, explain=True)
+    return FeedDefinition(query.urls[0], context.settings, explain=True)
 
 
-async def read_page(query: FeedQuery, context: Context, group: int | None = None) -> Built:
+async def read_page(query: FeedQuery, context: Context, group: int | None = None) -> FeedResult:
     """The page as it is now, with the report on its lists. `group` is the rank of one to take, from 0."""
     query.check(context.settings, datetime.now(UTC))
     definition = request_for(query, context)
@@ -53,7 +54,7 @@ async def read_page(query: FeedQuery, context: Context, group: int | None = None
         definition = replace(definition, hint=hint)
     elif spec := await chosen_spec(query, context):
         definition = replace(definition, chosen_list=parse_spec(spec))
-    return await context.builder.read(definition)
+    return await context.pipeline.read(definition)
 
 
 async def chosen_spec(query: FeedQuery, context: Context) -> str | None:

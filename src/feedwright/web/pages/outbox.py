@@ -30,9 +30,9 @@ async def show(request: Request, context: ServerContext) -> Response:
     )
 
 
-def _parked_first(connection: Connection) -> list[outbox.Entry]:
-    parked = outbox.list_entries(connection, ["parked"], limit=_MOST_SHOWN)
-    return parked + outbox.list_entries(connection, ["pending"], limit=_MOST_SHOWN)
+def _parked_first(connection: Connection) -> list[outbox.QueuedMessage]:
+    parked = outbox.list_messages(connection, ["parked"], limit=_MOST_SHOWN)
+    return parked + outbox.list_messages(connection, ["pending"], limit=_MOST_SHOWN)
 
 
 @router.post("/retry")

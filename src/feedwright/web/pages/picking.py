@@ -64,7 +64,7 @@ def _is_alternative(cluster: Cluster, feed: Feed) -> bool:
 async def show_snapshot(request: Request, context: ServerContext, plain: bool = False) -> Response:
     query = parse_choices(request.query_params.multi_items())
     feed, wanted = (await read_page(query, context)).feed, request_for(query, context)
-    loaded = await context.builder.pages.load(
+    loaded = await context.pipeline.pages.load(
         wanted.address, wanted.fetch_options(), ttl=context.settings.content_ttl
     )
     response = loaded.response

@@ -15,8 +15,8 @@ from feedwright.fetch.policy import AddressPolicy
 from feedwright.model.addresses import host_of
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.source import PollState, Source, SourceOptions
-from feedwright.pipeline.builder import FeedBuilder
 from feedwright.pipeline.definition import has_full_text
+from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, sources
 from feedwright.watch.poll import Polled, Poller, PollPlan
@@ -96,8 +96,8 @@ class Refreshed(NamedTuple):
 
 
 class Refresher:
-    def __init__(self, store: Store, builder: FeedBuilder, settings: Settings) -> None:
-        self._store, self._builder, self._settings = store, builder, settings
+    def __init__(self, store: Store, pipeline: Pipeline, settings: Settings) -> None:
+        self._store, self._pipeline, self._settings = store, pipeline, settings
         self._texts = SingleFlight[Polled]()
         self._policy = AddressPolicy.from_settings(settings)
         self._polls = SingleFlight[Source]()
@@ -165,7 +165,7 @@ class Refresher:
             if source.state.last_poll_at != seen.state.last_poll_at:
                 return source  # Another reader or another process has just had it polled.
             plan = PollPlan(scheduled=False, hint=Hint(examples=(example,)) if example else None)
-            poller = Poller(self._store, self._builder, self._settings, plan=plan)
+            poller = Poller(self._store, self._pipeline, self._settings, plan=plan)
             polled = await self.poll_now(poller, source.id)
         source = polled.source if polled else source
         if not source.saved and source.state.last_success_at:

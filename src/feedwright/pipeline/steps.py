@@ -29,18 +29,17 @@ from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.model.source import Learned
 from feedwright.pipeline.cache import DiskCache, content_cache, spec_cache
-from feedwright.pipeline.definition import FeedRequest
-from feedwright.pipeline.merge import follow_pages, merge_feeds
+from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.merge import merge_feeds
 from feedwright.pipeline.pages import Loaded, PageLoader
+from feedwright.pipeline.paging import follow_pages
 from feedwright.pipeline.processes import ProcessPool, usable_cores
-from feedwright.pipeline.selection import Built, CacheState, select, with_needed_text
+from feedwright.pipeline.selection import CacheState, FeedResult, select, with_needed_text
 from feedwright.settings import Settings
 
 if TYPE_CHECKING:
     from feedwright.extraction.request import Origin
     from feedwright.fetch.browser import Renderer
-
-__all__ = ["Built", "FeedBuilder", "FeedRequest", "each"]
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +50,7 @@ _LONG_LIST = 50
 T = TypeVar("T")
 
 
-class FeedBuilder:
+class Pipeline:
     """`executor` runs extraction; None is the loop's threads. A process pool uses every core.
 
     Close it, best by `async with`, to end the browser that a definition may have started.
@@ -84,8 +83,8 @@ class FeedBuilder:
             await self._renderer.aclose()
 
     async def build(
-        self, definition: FeedRequest, page: Response | None = None, origin: Origin = "url"
-    ) -> Built:
+        self, definition: FeedDefinition, page: Response | None = None, origin: Origin = "url"
+    ) -> FeedResult:
         """`page` is the first one, if the caller has it. Of several addresses, one that fails raises nothing."""
         parts = definition.parts()
         if definition.more_urls:
@@ -95,7 +94,7 @@ class FeedBuilder:
         read = [
             (one, own.feed)
             for one, own in zip(parts, results, strict=True)
-            if isinstance(own, Built) and own.is_read
+            if isinstance(own, FeedResult) and own.is_read
         ]
         built = _merged(results, [feed for _, feed in read])
         if definition.settings.full_text and built.feed["items"]:
@@ -106,29 +105,29 @@ class FeedBuilder:
         return select(built, definition)
 
     async def build_each(
-        self, definitions: Sequence[FeedRequest], concurrency: int = DEFAULT_CONCURRENCY
+        self, definitions: Sequence[FeedDefinition], concurrency: int = DEFAULT_CONCURRENCY
     ) -> list[Feed | FeedwrightError]:
         """A feed or a failure for each definition, in their order. A long list is read on every core."""
         cores = min(usable_cores(), concurrency)
         if self.executor or cores == 1 or not _suits_processes(definitions):
             results = await each(definitions, self.build, concurrency)
-            return [result.feed if isinstance(result, Built) else result for result in results]
+            return [result.feed if isinstance(result, FeedResult) else result for result in results]
         pool = ProcessPool(cores, [read_response.__module__])
         try:
-            async with FeedBuilder(self.pages.fetcher, self._cache, pool, self._specs) as builder:
-                return await builder.build_each(definitions, concurrency)
+            async with Pipeline(self.pages.fetcher, self._cache, pool, self._specs) as pipeline:
+                return await pipeline.build_each(definitions, concurrency)
         finally:
             await asyncio.to_thread(pool.shutdown, cancel_futures=True)
 
     async def read(
         self,
-        definition: FeedRequest,
+        definition: FeedDefinition,
         page: Response | None = None,
         origin: Origin = "url",
         *,
         learn: bool = False,
         learned: Learned | None = None,
-    ) -> Built:
+    ) -> FeedResult:
         """Fetch, read and follow the next pages of one address. Nothing is filtered yet."""
         options = definition.fetch_options()
         request = replace(
@@ -146,11 +145,11 @@ class FeedBuilder:
 
         feed, stop = await follow_pages(first.feed, read_later, definition)
         interruption = stop if isinstance(stop, FetchError) and stop.passing else None
-        return replace(Built.of_page(first, cache_state), feed=feed, interruption=interruption)
+        return replace(FeedResult.of_page(first, cache_state), feed=feed, interruption=interruption)
 
     async def _read_remembering(
-        self, definition: FeedRequest, page: Response | None = None, origin: Origin = "url"
-    ) -> Built:
+        self, definition: FeedDefinition, page: Response | None = None, origin: Origin = "url"
+    ) -> FeedResult:
         specs = self._specs
         if specs is None or definition.spec or origin == "file":
             return await self.read(definition, page, origin)
@@ -205,19 +204,19 @@ class FeedBuilder:
         return extraction
 
 
-def _merged(results: Sequence[Built | FeedwrightError], feeds: list[Feed]) -> Built:
-    built = [one for one in results if isinstance(one, Built)]
+def _merged(results: Sequence[FeedResult | FeedwrightError], feeds: list[Feed]) -> FeedResult:
+    built = [one for one in results if isinstance(one, FeedResult)]
     if len(results) == len(built) == 1:
         return built[0]
-    return Built(
+    return FeedResult(
         merge_feeds(feeds) if feeds else empty_feed(),
-        errors=[error for one in results for error in (one.errors if isinstance(one, Built) else [one])],
+        errors=[error for one in results for error in (one.errors if isinstance(one, FeedResult) else [one])],
         is_read=bool(feeds),
         reports=[report for one in built for report in one.reports],
     )
 
 
-def _spec_key(definition: FeedRequest) -> str:
+def _spec_key(definition: FeedDefinition) -> str:
     """A spec is learned for each address and way of reading it."""
     settings = definition.settings
     shown = settings.render, settings.cookies_file, sorted(settings.extra_headers.items())
@@ -225,7 +224,7 @@ def _spec_key(definition: FeedRequest) -> str:
     return repr((definition.address.partition("#")[0], definition.hint or None, shown, read))
 
 
-def _suits_processes(definitions: Sequence[FeedRequest]) -> bool:
+def _suits_processes(definitions: Sequence[FeedDefinition]) -> bool:
     """A caller's own plugins exist in this process only, and a frozen or embedded Python starts no other."""
     return (
         len(definitions) >= _LONG_LIST
@@ -250,8 +249,8 @@ def _later_request(request: ReadRequest, url: str, first: Extraction) -> ReadReq
 
 
 async def each(
-    definitions: Sequence[FeedRequest],
-    work: Callable[[FeedRequest], Awaitable[T]],
+    definitions: Sequence[FeedDefinition],
+    work: Callable[[FeedDefinition], Awaitable[T]],
     concurrency: int = DEFAULT_CONCURRENCY,
 ) -> list[T | FeedwrightError]:
     """A result or a failure for each definition, in their order. The hosts take turns."""
@@ -273,7 +272,7 @@ async def each(
     return [results[position] for position in range(len(definitions))]
 
 
-def _host(definition: FeedRequest) -> str:
+def _host(definition: FeedDefinition) -> str:
     try:
         return host_of(definition.address)
     except AddressError:
