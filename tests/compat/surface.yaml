@@ -193,7 +193,7 @@ settings: [home=~/.feedwright, cache_dir=, bridges_dir=, content_ttl=3600, conte
   slack_webhook_url=, discord_webhook_url=, matrix_homeserver=, matrix_token=, matrix_room=, mastodon_instance=,
   mastodon_token=, mastodon_visibility=unlisted]
 routes: [/health, /health/live, /health/ready, /metrics, /feed, '/s/{slug}', '/t/{slug}', /feeds.opml]
-parameters of /feed: [url, format, limit, since, include, exclude, full_text, example]
+parameters of /feed: [url, format, limit, since, include, exclude, full_text, example, list]
 GET /api/sources: ['200', 'tag?', 'after?', 'limit?']
 POST /api/sources: ['201']
 POST /api/sources/import: ['200', 'opml_pages?']
@@ -298,3 +298,5 @@ error codes: [bad_address, bad_feed, bad_filter, bad_format, bad_input, bad_redi
   mongodb_unavailable, no_article, no_listing, no_such_message, no_such_source, not_found, not_html, proxy,
   rate_limited, render_failed, robots, source_failed, store_too_new, store_unavailable, timeout, tls,
   too_large, unauthorized, unknown_host, unreadable_content, worker_failed]
+keys of ManifestRow: [source, status, output_path, elapsed_ms, transport, cache_state, strategy, item_count,
+  confidence, warnings, error_type, error]

@@ -11,9 +11,10 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-from feedwright.article.blocks import outline_of, paragraphs_to_html
+from feedwright.article.blocks import layout_of
 from feedwright.article.body import cut_article
 from feedwright.article.clutter import readable_copy
+from feedwright.formats.text import paragraphs_to_html
 from feedwright.model.errors import MissingExtraError, SettingsError
 from feedwright.model.plugins import load_plugins
 from feedwright.page import Element, Page
@@ -72,7 +73,7 @@ def _trafilatura(options: TrafilaturaOptions) -> Extractor:
         )
         if story is None or not unwanted:
             return story
-        return Candidate(outline_of(story.html).root.element.remove(", ".join(unwanted)).inner_html)
+        return Candidate(layout_of(story.html).root.element.remove(", ".join(unwanted)).inner_html)
 
     return extract
 
