@@ -303,7 +303,7 @@ def choosing(note, step):
     for listing in listings("tune")[::step]:
         choice = listing.analysis().choice
         for cluster in listing.read(explain=True).report.clusters:
-            if cluster.links < 2:
+            if cluster.links < 2 or not cluster.selectable:
                 continue
             links = choice.ranked[cluster.number - 1].links
             wanted = {clean_link(link.url) for link in links if link.url}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from feedwright.dates.match import Candidate, Proof
+from feedwright.dates.match import DateCandidate, Proof
 from feedwright.dates.shape import Shape
 from feedwright.dates.vocabulary import Sense, Word
 
@@ -31,7 +31,7 @@ class _Age(NamedTuple):
     seconds: float = 0
 
 
-def ages(shape: Shape, now: datetime) -> Iterator[Candidate]:
+def ages(shape: Shape, now: datetime) -> Iterator[DateCandidate]:
     view = shape.age
     for found in re.finditer("J", view) if "J" in view else ():
         age = _age_of(shape.words[found.start()].value("age"), 1)
@@ -73,7 +73,7 @@ def _size(shape: Shape, term: re.Match[str]) -> _Age:
     return _age_of(_unit_senses(_unit_word(shape, term))[0].value, 1)
 
 
-def _marked(shape: Shape, terms: list[re.Match[str]], now: datetime) -> Candidate | None:
+def _marked(shape: Shape, terms: list[re.Match[str]], now: datetime) -> DateCandidate | None:
     """An age with a word for "ago", which must be of the same language as its units."""
     start, end = terms[0].start(), terms[-1].end()
     markers = [(start, end, _unit_word(shape, terms[-1]).senses.get("past_unit"))]
@@ -96,7 +96,7 @@ def _marked(shape: Shape, terms: list[re.Match[str]], now: datetime) -> Candidat
     return None
 
 
-def _bare(shape: Shape, terms: list[re.Match[str]], now: datetime) -> Candidate | None:
+def _bare(shape: Shape, terms: list[re.Match[str]], now: datetime) -> DateCandidate | None:
     """A mere "5h" is an age only in the page's language and on its own: not "in 5h" or "5 min read"."""
     start, end = terms[0].start(), terms[-1].end()
     if not all(_BARE_TERM.fullmatch(term[0]) for term in terms) or "m" in shape.calendar[start:end]:
@@ -156,7 +156,7 @@ def _age_of(unit: str, count: float | None) -> _Age:
     return _Age(amount * _MONTHS.get(name, 0), amount * _SECONDS.get(name, 0))
 
 
-def _candidate(start: int, end: int, age: _Age, now: datetime) -> Candidate | None:
+def _candidate(start: int, end: int, age: _Age, now: datetime) -> DateCandidate | None:
     if age.months > _LONGEST_AGE_MONTHS:
         return None
     whole_months, part_month = divmod(age.months, 1)
@@ -165,4 +165,4 @@ def _candidate(start: int, end: int, age: _Age, now: datetime) -> Candidate | No
     last_day = ((first + timedelta(days=31)).replace(day=1) - timedelta(days=1)).day
     moment = first.replace(day=min(now.day, last_day)) - timedelta(part_month * _DAYS_IN_MONTH, age.seconds)
     exact = not age.months and (age.seconds % _SECONDS["day"] > 0 or not age.seconds)
-    return Candidate(start, end, relative=True, has_time=exact, moment=moment)
+    return DateCandidate(start, end, relative=True, has_time=exact, moment=moment)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from feedwright.dates.match import Candidate, Reading
+from feedwright.dates.match import DateCandidate, DayReading
 
 _MINGUO_OFFSET = 1911
 _BUDDHIST_OFFSET = -543
@@ -57,23 +57,23 @@ def is_approximate(calendar: str) -> bool:
     return calendar in ("hijri", "bikram")
 
 
-def gregorian(year: int | None, month: int, day: int, conventions: tuple[str, ...] = ()) -> Reading | None:
+def gregorian(year: int | None, month: int, day: int, conventions: tuple[str, ...] = ()) -> DayReading | None:
     """The reading, if there is such a day in a year that a page could mean."""
     if not (1 <= month <= 12 and 1 <= day <= _DAYS_IN_MONTH[month]):
         return None
     if year is not None and (not 1900 < year < 2100 or (month == 2 and day == 29 and year % 4)):
         return None
-    return Reading(year, month, day, conventions)
+    return DayReading(year, month, day, conventions)
 
 
-def set_year(candidate: Candidate, year: int) -> bool:
+def set_year(candidate: DateCandidate, year: int) -> bool:
     """Give a day the year that stands elsewhere in its text, if that year has such a day."""
     readings = tuple(filter(None, (gregorian(year, *reading[1:]) for reading in candidate.readings)))
     candidate.readings = readings or candidate.readings
     return bool(readings)
 
 
-def converted(name: str, year: int | None, month: int, day: int, today: date) -> Reading | None:
+def converted(name: str, year: int | None, month: int, day: int, today: date) -> DayReading | None:
     """A day of the calendar `name`. Without a year it is the latest such day, and stays without one."""
     calendar = _CALENDARS[name]
     if not (1 <= month <= len(calendar.longest_months) and 1 <= day <= calendar.longest_months[month - 1]):

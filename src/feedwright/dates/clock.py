@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, time, timedelta, timezone, tzinfo
 
 from feedwright.dates.calendars import set_year
-from feedwright.dates.match import Candidate, Proof, Reading
+from feedwright.dates.match import DateCandidate, DayReading, Proof
 from feedwright.dates.shape import Shape
 
 _CLOCK = re.compile(
@@ -35,7 +35,7 @@ _DAY_WORD = re.compile("[DW]")
 _LONGEST_CLOCK = 36
 
 
-def add_surroundings(candidate: Candidate, shape: Shape) -> None:
+def add_surroundings(candidate: DateCandidate, shape: Shape) -> None:
     """Extend a day over the weekday, time and zone beside it."""
     has_more = candidate.end < len(shape.context)
     if has_more and not candidate.relative:
@@ -48,25 +48,25 @@ def add_surroundings(candidate: Candidate, shape: Shape) -> None:
         _add_clock_before(candidate, shape)
 
 
-def _add_weekday_after(candidate: Candidate, shape: Shape) -> None:
+def _add_weekday_after(candidate: DateCandidate, shape: Shape) -> None:
     if found := _WEEKDAY_AFTER.match(shape.context, candidate.end):
         _take_weekday(candidate, shape, shape.context.index("W", candidate.end))
         candidate.end = found.end()
 
 
-def _add_weekday_before(candidate: Candidate, shape: Shape) -> None:
+def _add_weekday_before(candidate: DateCandidate, shape: Shape) -> None:
     if found := _WEEKDAY_BEFORE.search(shape.context, max(0, candidate.start - 6), candidate.start):
         _take_weekday(candidate, shape, found.start())
         candidate.start = found.start()
 
 
-def _take_weekday(candidate: Candidate, shape: Shape, position: int) -> None:
+def _take_weekday(candidate: DateCandidate, shape: Shape, position: int) -> None:
     senses = shape.words[position].senses.get("weekday")
     if senses and (senses[0].native or len(senses) == 1):
         candidate.weekday = int(senses[0].value)
 
 
-def _add_clock_after(candidate: Candidate, shape: Shape) -> None:
+def _add_clock_after(candidate: DateCandidate, shape: Shape) -> None:
     joint = _WORD_TO_CLOCK.match(shape.context, candidate.end) or _TO_CLOCK.match(
         shape.context, candidate.end
     )
@@ -80,12 +80,12 @@ def _add_clock_after(candidate: Candidate, shape: Shape) -> None:
         candidate.end = year.end()
 
 
-def _add_clock_before(candidate: Candidate, shape: Shape) -> None:
+def _add_clock_before(candidate: DateCandidate, shape: Shape) -> None:
     view = shape.context
     for found in _CLOCK.finditer(view, max(0, candidate.start - _LONGEST_CLOCK), candidate.start):
         if _OTHER_FIGURE.match(view, found.start()):
             continue
-        trial = Candidate(found.start(), found.end())
+        trial = DateCandidate(found.start(), found.end())
         end = _take_clock(trial, shape, found) if _starts_number(view, found.start()) else 0
         if end and _FROM_CLOCK.fullmatch(view, min(end, candidate.start), candidate.start):
             candidate.start, candidate.has_time = found.start(), True
@@ -98,7 +98,7 @@ def _starts_number(view: str, position: int) -> bool:
     return not before.rstrip(".,:/")[-1:].isdigit() and not before.endswith(("$", "#", "+"))
 
 
-def _take_clock(candidate: Candidate, shape: Shape, found: re.Match[str]) -> int:
+def _take_clock(candidate: DateCandidate, shape: Shape, found: re.Match[str]) -> int:
     """Set the candidate's time and zone, and give the position after them; 0 if this is no time."""
     hour = int(found["hour"])
     if hour > 24:
@@ -151,7 +151,7 @@ def _named_zone(value: str) -> tzinfo:
     return ZoneInfo(value)
 
 
-def worded_days(shape: Shape, today: date) -> Iterator[Candidate]:
+def worded_days(shape: Shape, today: date) -> Iterator[DateCandidate]:
     """Words like "yesterday" and "Monday", which mean the latest such day."""
     for found in _DAY_WORD.finditer(shape.context):
         word = shape.words[found.start()]
@@ -159,7 +159,7 @@ def worded_days(shape: Shape, today: date) -> Iterator[Candidate]:
         sense = word.senses["weekday" if by_weekday else "day"][0]
         back = (today.weekday() - int(sense.value)) % 7 if by_weekday else int(sense.value)
         day = today - timedelta(days=back)
-        candidate = Candidate(*found.span(), (Reading(day.year, day.month, day.day),), relative=True)
+        candidate = DateCandidate(*found.span(), (DayReading(day.year, day.month, day.day),), relative=True)
         add_surroundings(candidate, shape)
         candidate.proof = Proof.WORDED if candidate.has_time else Proof.FRAGMENT
         if by_weekday:
@@ -180,7 +180,7 @@ def _is_distinctive(key: str, is_weekday: bool) -> bool:
     return not is_weekday and (len(key) > 4 or not key.isascii())
 
 
-def bare_clocks(shape: Shape) -> Iterator[Candidate]:
+def bare_clocks(shape: Shape) -> Iterator[DateCandidate]:
     view = shape.context
     for found in _CLOCK.finditer(view):
         introduced = view.endswith(("c ", "c. "), 0, found.start())
@@ -191,7 +191,7 @@ def bare_clocks(shape: Shape) -> Iterator[Candidate]:
             continue
         if _UNREAD_DAY.search(view, max(0, found.start() - 14), found.start()):
             continue  # The time of a day that could not be read is not today's.
-        candidate = Candidate(found.start(), found.end(), relative=True)
+        candidate = DateCandidate(found.start(), found.end(), relative=True)
         if _starts_number(view, found.start()) and (end := _take_clock(candidate, shape, found)):
             candidate.end = end
             candidate.weak = True

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
-from feedwright.dates.match import DateMatch, Order, Reading
+from feedwright.dates.match import DateMatch, DayReading, Order
 
 DAY = timedelta(days=1)
 YEAR = timedelta(days=365)
@@ -198,7 +198,7 @@ class Column:
         stale = max(days).year < self._now.year - _RECENT_YEARS and convention in get_args(Order)
         return cost + _UNLIKELY_PATTERN * (monthly + stale)
 
-    def _misses_weekday(self, match: DateMatch, reading: Reading, day: datetime) -> bool:
+    def _misses_weekday(self, match: DateMatch, reading: DayReading, day: datetime) -> bool:
         if match.weekday is None:
             return False
         return day.weekday() != match.weekday or (reading.year is None and self._now - day > YEAR)
@@ -228,7 +228,7 @@ class Column:
         return moment if _EARLIEST <= moment <= self._latest else None
 
 
-def _reading(match: DateMatch, convention: str | None) -> Reading | None:
+def _reading(match: DateMatch, convention: str | None) -> DayReading | None:
     for reading in match.readings:
         if convention in reading.conventions:
             return reading

@@ -9,7 +9,7 @@ from typing import cast
 from feedwright.dates.ages import ages
 from feedwright.dates.calendars import set_year
 from feedwright.dates.clock import add_surroundings, bare_clocks, worded_days
-from feedwright.dates.match import Candidate, DateMatch, Label, Proof
+from feedwright.dates.match import DateCandidate, DateMatch, Label, Proof
 from feedwright.dates.named import named_days
 from feedwright.dates.numeric import numeric_days
 from feedwright.dates.shape import Shape
@@ -43,9 +43,9 @@ def best_date(shape: Shape, now: datetime, today: date) -> DateMatch | None:
     return _match(best, shape, rest)
 
 
-def _candidates(shape: Shape, now: datetime, today: date) -> list[Candidate]:
+def _candidates(shape: Shape, now: datetime, today: date) -> list[DateCandidate]:
     """Each search runs only if the text has its signs, which most texts lack."""
-    days: list[Candidate] = []
+    days: list[DateCandidate] = []
     if not _MONTH_SIGNS.isdisjoint(shape.calendar):
         days += named_days(shape, today)
     if shape.numbers > 1:
@@ -58,7 +58,7 @@ def _candidates(shape: Shape, now: datetime, today: date) -> list[Candidate]:
                 day.weak, day.needs = False, "nothing" if day.has_time else day.needs
         if day.proof >= Proof.FULL_DATE and (day.start, day.end) == (0, len(shape.cells)):
             return [day]
-    others: list[Candidate] = []
+    others: list[DateCandidate] = []
     if "D" in shape.context or "W" in shape.context:
         others += worded_days(shape, today)
     if "U" in shape.age or "J" in shape.age:
@@ -68,11 +68,11 @@ def _candidates(shape: Shape, now: datetime, today: date) -> list[Candidate]:
     return days + others
 
 
-def _completeness(candidate: Candidate) -> tuple[int, int]:
+def _completeness(candidate: DateCandidate) -> tuple[int, int]:
     return candidate.proof, candidate.end - candidate.start
 
 
-def _fits_its_place(candidate: Candidate, shape: Shape) -> bool:
+def _fits_its_place(candidate: DateCandidate, shape: Shape) -> bool:
     """Note the candidate's label, and say whether its form can be a date where it stands."""
     view, start = shape.context, candidate.start
     if not candidate.has_time and _NOT_A_DATE_BEFORE.search(view, max(0, start - 3), start):
@@ -90,13 +90,13 @@ def _fits_its_place(candidate: Candidate, shape: Shape) -> bool:
     return _stands_apart(candidate, shape) or (candidate.needs == "edge" and _is_at_edge(candidate, shape))
 
 
-def _is_at_edge(candidate: Candidate, shape: Shape) -> bool:
+def _is_at_edge(candidate: DateCandidate, shape: Shape) -> bool:
     before, after = shape.context[: candidate.start], shape.context[candidate.end :]
     opens = not before.strip(" (") and after[:1] in " )"
     return opens or (not after.strip(" ).") and before[-1:] in " (")
 
 
-def _stands_apart(candidate: Candidate, shape: Shape) -> bool:
+def _stands_apart(candidate: DateCandidate, shape: Shape) -> bool:
     """No word or number runs into it: each side is the end of the text, a label or a separator."""
     before = shape.context[max(0, candidate.start - _LOOK_BACK) : candidate.start]
     last = before.rstrip(" c." if "c" in before[-3:] else " ")[-1:]
@@ -104,14 +104,14 @@ def _stands_apart(candidate: Candidate, shape: Shape) -> bool:
     return (last == "L" or not last.isalnum()) and not hyphenated and _is_open_after(candidate, shape)
 
 
-def _is_open_after(candidate: Candidate, shape: Shape) -> bool:
+def _is_open_after(candidate: DateCandidate, shape: Shape) -> bool:
     after = shape.context[candidate.end : candidate.end + 3]
     first = after.lstrip(". ")[:1]
     hyphenated = after[1:2].isalnum() and after[0] in "-'/"
     return (first in "Lb" or not first.isalnum()) and not hyphenated
 
 
-def _label(candidate: Candidate, shape: Shape) -> Label | None:
+def _label(candidate: DateCandidate, shape: Shape) -> Label | None:
     view = shape.context
     before = _LABEL_BEFORE.search(view, max(0, candidate.start - _LOOK_BACK), candidate.start)
     after = _LABEL_AFTER.match(view, candidate.end)
@@ -136,7 +136,7 @@ def _label_at(shape: Shape, position: int) -> Label | None:
     return cast(Label, value)
 
 
-def _without_overlaps(candidates: list[Candidate]) -> list[Candidate]:
+def _without_overlaps(candidates: list[DateCandidate]) -> list[DateCandidate]:
     """In the text's order."""
     if len(candidates) < 2:
         return candidates
@@ -149,7 +149,7 @@ def _without_overlaps(candidates: list[Candidate]) -> list[Candidate]:
     return sorted(kept, key=lambda candidate: candidate.start)
 
 
-def _join_spans(candidates: list[Candidate], shape: Shape) -> None:
+def _join_spans(candidates: list[DateCandidate], shape: Shape) -> None:
     """Join a span of days into its first: "28 Feb – 3 Mar 2026" begins in 2026."""
     for index in range(len(candidates) - 1, 0, -1):
         first, last = candidates[index - 1], candidates[index]
@@ -168,7 +168,7 @@ def _join_spans(candidates: list[Candidate], shape: Shape) -> None:
             del candidates[index]
 
 
-def _merit(candidate: Candidate, shape: Shape, today: date) -> tuple[int, ...]:
+def _merit(candidate: DateCandidate, shape: Shape, today: date) -> tuple[int, ...]:
     first = candidate.readings[0] if candidate.readings else None
     to_come = bool(first and first.year and first[:3] > (today.year, today.month, today.day + 1))
     return (
@@ -183,7 +183,7 @@ def _merit(candidate: Candidate, shape: Shape, today: date) -> tuple[int, ...]:
     )
 
 
-def _other_letters(candidates: list[Candidate], shape: Shape) -> int:
+def _other_letters(candidates: list[DateCandidate], shape: Shape) -> int:
     view, letters, position = shape.context, 0, 0
     for start, end in [*((candidate.start, candidate.end) for candidate in candidates), (len(view), 0)]:
         # Words like "on" and "at" that lead up to a date are part of it.
@@ -194,7 +194,7 @@ def _other_letters(candidates: list[Candidate], shape: Shape) -> int:
     return letters
 
 
-def _match(best: Candidate, shape: Shape, rest: int) -> DateMatch:
+def _match(best: DateCandidate, shape: Shape, rest: int) -> DateMatch:
     return DateMatch(
         shape.offset(best.start),
         shape.offset(best.end),

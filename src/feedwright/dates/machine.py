@@ -6,7 +6,7 @@ import re
 from datetime import UTC, date, datetime, timedelta
 
 from feedwright.dates.calendars import calendar_of_year, converted, full_year, gregorian
-from feedwright.dates.match import DateMatch, Reading
+from feedwright.dates.match import DateMatch, DayReading
 from feedwright.dates.vocabulary import Vocabulary
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -91,7 +91,7 @@ def _url_match(found: re.Match[str], today: date, vocabulary: Vocabulary) -> Dat
     fields = found.groupdict()
     has_day = "day" in fields
     day, month = int(fields.get("day", 1)), _month_number(fields["month"], vocabulary)
-    readings: list[Reading | None]
+    readings: list[DayReading | None]
     if calendar := calendar_of_year(int(fields["year"]), today):
         readings = [converted(calendar, int(fields["year"]), month, day, today)]
     else:

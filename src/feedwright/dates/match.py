@@ -10,7 +10,7 @@ Label = Literal["published", "updated", "other"]
 Order = Literal["dmy", "mdy", "ymd"]
 
 
-class Reading(NamedTuple):
+class DayReading(NamedTuple):
     """One Gregorian day that a text can mean."""
 
     year: int | None
@@ -37,7 +37,7 @@ class DateMatch(NamedTuple):
     #: Letters of the text that belong to no date and no label.
     rest: int = 0
     #: Likeliest first. Empty for a bare clock time, and where `moment` says it all.
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[DayReading, ...] = ()
     clock: time | None = None
     zone: tzinfo | None = None
     #: Monday is 0.
@@ -61,12 +61,12 @@ class Proof:
 
 
 @dataclass(slots=True)
-class Candidate:
+class DateCandidate:
     """A possible date while a text is being read. Its span counts cells of the text's `Shape`."""
 
     start: int
     end: int
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[DayReading, ...] = ()
     proof: int = Proof.FRAGMENT
     relative: bool = False
     has_day: bool = True

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from feedwright.dates.calendars import converted, full_year, gregorian, is_approximate
-from feedwright.dates.match import Candidate, Proof, Reading
+from feedwright.dates.match import DateCandidate, DayReading, Proof
 from feedwright.dates.shape import Shape
 from feedwright.dates.vocabulary import UNKNOWN, Sense, common_languages, is_unspaced
 
@@ -43,7 +43,7 @@ _DISTINCTIVE_LENGTH = 5
 _Part = re.Match[str] | None
 
 
-def named_days(shape: Shape, today: date) -> Iterator[Candidate]:
+def named_days(shape: Shape, today: date) -> Iterator[DateCandidate]:
     view = _leaf_view(shape) or shape.calendar
     for month in _MONTH.finditer(view):
         for day, year in _layouts(view, *month.span()):
@@ -101,7 +101,9 @@ def _badge_day(view: str, start: int, end: int) -> _Part:
     return _DAY_BEFORE.fullmatch(view, 0, start) if end == len(view) else None
 
 
-def _candidate(shape: Shape, month: re.Match[str], day: _Part, year: _Part, today: date) -> Candidate | None:
+def _candidate(
+    shape: Shape, month: re.Match[str], day: _Part, year: _Part, today: date
+) -> DateCandidate | None:
     number = month["marked"] or month["prefixed"]
     word = UNKNOWN if number else shape.words[month.start()]
     written_in_full = year is not None and (len(year["year"]) == 4 or bool(year["era"] or month["marked"]))
@@ -121,7 +123,7 @@ def _candidate(shape: Shape, month: re.Match[str], day: _Part, year: _Part, toda
         with_year = readings[0]._replace(conventions=("short year",))
         readings = with_year, with_year._replace(year=None, conventions=("no year",))
     parts = [part for part in (month, day, year) if part]
-    candidate = Candidate(
+    candidate = DateCandidate(
         start=min(part.start() for part in parts),
         end=max(part.end() for part in parts),
         readings=readings,
@@ -135,7 +137,7 @@ def _candidate(shape: Shape, month: re.Match[str], day: _Part, year: _Part, toda
     return _with_doubt(candidate, shape, month.start(), complete=written_in_full and bool(day))
 
 
-def _could_be_a_count(shape: Shape, year: re.Match[str], reading: Reading) -> bool:
+def _could_be_a_count(shape: Shape, year: re.Match[str], reading: DayReading) -> bool:
     """Only the column can tell whether "7 Mar 25" ends in a year or in a number of comments."""
     bare = len(year[0]) == 3 and year[0][0] == " " and year[0][1] != "0"
     return bare and not reading.conventions and ":" not in shape.calendar[year.end() :]
@@ -147,7 +149,9 @@ def _proof(day: _Part, year: _Part, written_in_full: bool) -> int:
     return Proof.FULL_DATE if written_in_full else Proof.SHORT_YEAR if year else Proof.DAY
 
 
-def _readings(shape: Shape, senses: list[Sense], day: int, year: _Part, today: date) -> tuple[Reading, ...]:
+def _readings(
+    shape: Shape, senses: list[Sense], day: int, year: _Part, today: date
+) -> tuple[DayReading, ...]:
     if senses[0].native:
         senses = senses[:1]
     readings = []
@@ -175,7 +179,9 @@ def _year(shape: Shape, year: re.Match[str], month: Sense, today: date) -> int:
     return full_year(digits, today, month.languages[0] if month.languages else "zh")
 
 
-def _with_doubt(candidate: Candidate, shape: Shape, position: int, *, complete: bool) -> Candidate | None:
+def _with_doubt(
+    candidate: DateCandidate, shape: Shape, position: int, *, complete: bool
+) -> DateCandidate | None:
     """Month names of other languages, and some of the page's own, are everyday words too."""
     word = shape.words[position]
     sense = word.senses["month"][0]

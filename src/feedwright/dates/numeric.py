@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from feedwright.dates.calendars import calendar_of_year, converted, full_year, gregorian
-from feedwright.dates.match import Candidate, Proof, Reading
+from feedwright.dates.match import DateCandidate, DayReading, Proof
 from feedwright.dates.shape import Shape
 from feedwright.dates.vocabulary import is_unspaced
 
@@ -29,7 +29,7 @@ _LEAF = re.compile(
 _PLACES = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}
 
 
-def numeric_days(shape: Shape, today: date) -> Iterator[Candidate]:
+def numeric_days(shape: Shape, today: date) -> Iterator[DateCandidate]:
     view = shape.calendar
     complete = False
     for found in _THREE_FIELDS.finditer(view):
@@ -45,7 +45,7 @@ def numeric_days(shape: Shape, today: date) -> Iterator[Candidate]:
             yield candidate
 
 
-def _three_fields(shape: Shape, found: re.Match[str], today: date) -> Candidate | None:
+def _three_fields(shape: Shape, found: re.Match[str], today: date) -> DateCandidate | None:
     a, b, c, mark = found["first_day"] or found["a"], found["b"], found["c"], found["mark"].strip()
     start = found.start()
     if found["era"] and len(a) < 4 and (offset := int(shape.words[start].value("era"))) > 0:
@@ -56,7 +56,7 @@ def _three_fields(shape: Shape, found: re.Match[str], today: date) -> Candidate 
     readings = _readings(shape, (a, b, c), mark, today)
     if not readings:
         return None
-    candidate = Candidate(start, found.end(), readings, Proof.FULL_DATE if full else Proof.SHORT_YEAR)
+    candidate = DateCandidate(start, found.end(), readings, Proof.FULL_DATE if full else Proof.SHORT_YEAR)
     padded = len(b) == len(c) == 2 and len(a) > 1
     if len(a) == 3 and not padded and mark != "/":
         candidate.weak, candidate.needs = True, "apart"
@@ -65,7 +65,7 @@ def _three_fields(shape: Shape, found: re.Match[str], today: date) -> Candidate 
     return candidate
 
 
-def _readings(shape: Shape, fields: tuple[str, str, str], mark: str, today: date) -> tuple[Reading, ...]:
+def _readings(shape: Shape, fields: tuple[str, str, str], mark: str, today: date) -> tuple[DayReading, ...]:
     year_first = len(fields[0]) > 2
     language = shape.vocabulary.language
     if len(fields[0]) == 3 and language in ("", "en") and len(fields[1] + fields[2]) == 4:
@@ -93,7 +93,7 @@ def _orders(shape: Shape, mark: str) -> list[str]:
     return ["dmy", "mdy", "ymd"] if mark == "." and orders[0] == "mdy" else orders
 
 
-def _leaf(shape: Shape, found: re.Match[str], today: date) -> Candidate | None:
+def _leaf(shape: Shape, found: re.Match[str], today: date) -> DateCandidate | None:
     """Three numbers from separate elements. The one that stands alone is the day or the year."""
     a, first_mark, b, second_mark, c = found.groups(" ")
     if len(b) == 4:
@@ -105,10 +105,10 @@ def _leaf(shape: Shape, found: re.Match[str], today: date) -> Candidate | None:
     else:
         return _short_leaf(found, today)
     readings = _readings(shape, fields, first_mark.strip(), today)
-    return Candidate(found.start(1), found.end(5), readings, Proof.LEAF) if readings else None
+    return DateCandidate(found.start(1), found.end(5), readings, Proof.LEAF) if readings else None
 
 
-def _short_leaf(found: re.Match[str], today: date) -> Candidate | None:
+def _short_leaf(found: re.Match[str], today: date) -> DateCandidate | None:
     """Three numbers of two digits, two of them joined: "04 26-03", "03-04 26"."""
     a, first_mark, b, second_mark, c = found.groups(" ")
     if len(a + b + c) < 6 or (first_mark == " ") == (second_mark == " "):
@@ -122,11 +122,13 @@ def _short_leaf(found: re.Match[str], today: date) -> Candidate | None:
         if (reading := gregorian(full_year(year, today, ""), int(month), int(day), (order,)))
     )
     return (
-        Candidate(found.start(1), found.end(5), readings, Proof.SHORT_YEAR, weak=True) if readings else None
+        DateCandidate(found.start(1), found.end(5), readings, Proof.SHORT_YEAR, weak=True)
+        if readings
+        else None
     )
 
 
-def _two_fields(shape: Shape, found: re.Match[str]) -> Candidate | None:
+def _two_fields(shape: Shape, found: re.Match[str]) -> DateCandidate | None:
     a, mark, b = found["a"], found["mark"].strip(), found["b"]
     padded = len(a) > 1 and len(b) > 1
     if 4 in (len(a), len(b)):
@@ -134,7 +136,7 @@ def _two_fields(shape: Shape, found: re.Match[str]) -> Candidate | None:
         reading = gregorian(int(year), int(month), 1)
         if not reading:
             return None
-        return Candidate(*found.span(), (reading,), has_day=False, weak=True, needs="apart")
+        return DateCandidate(*found.span(), (reading,), has_day=False, weak=True, needs="apart")
     if (mark == "-" and not padded) or (found["mark"] == ". " and not found["dot"]):
         return None
     orders = _orders(shape, mark)
@@ -152,7 +154,7 @@ def _two_fields(shape: Shape, found: re.Match[str]) -> Candidate | None:
         map(is_unspaced, "".join(shape.cells[found.end() : found.end() + 2]))
     )
     at_edge = padded or before_unspaced or found["dot"]
-    return Candidate(
+    return DateCandidate(
         *found.span(),
         readings,
         Proof.TWO_NUMBERS,

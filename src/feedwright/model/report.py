@@ -35,6 +35,8 @@ class Cluster:
     dates: int
     score: float
     chosen: bool
+    selectable: bool = True
+    """Whether a spec can tell it from the other lists, so that it can be offered on its own."""
     strengths: list[str]
     weaknesses: list[str]
     samples: list[str]

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from feedwright.dates import DateReader
 from feedwright.extraction.embedded.fields import choose_fields, find_tables, language_of
-from feedwright.extraction.embedded.recipe import Path, Row, is_address_part, read_rows, value_at
+from feedwright.extraction.embedded.recipe import DataRow, Path, is_address_part, read_rows, value_at
 from feedwright.extraction.embedded.schema import SchemaReader
 from feedwright.extraction.embedded.states import page_states
 from feedwright.extraction.embedded.vocabulary import Role, is_modification
@@ -78,7 +78,7 @@ def _state_drafts(
         for table in find_tables(roots, skips_other_lists=False):
             fields = choose_fields(table, language_of(page))
             records = {finder.of_record(record, fields): record for record in reversed(table.records)}
-            rows = [Row(record, link) for link, record in records.items() if link in undated]
+            rows = [DataRow(record, link) for link, record in records.items() if link in undated]
             is_modified = bool(is_modification("".join(fields.get("date", ()))))
             for draft in read_rows(
                 rows, {str(role): path for role, path in fields.items()}, page.base_url, dates

@@ -153,7 +153,7 @@ class JsonRecipe:
     leading zero) or `{$day}` for a part of its date."""
 
 
-class Row(NamedTuple):
+class DataRow(NamedTuple):
     record: Any
     link: str | None
 
@@ -163,7 +163,7 @@ def apply_recipe(
 ) -> list[Draft]:
     fields = {role: parse_path(path) for role, path in recipe.fields.items()}
     has_links = bool(recipe.link_template or "link" in fields)
-    rows: dict[object, Row] = {}
+    rows: dict[object, DataRow] = {}
     for path in recipe.items:
         for record in records_at(roots, parse_path(path)):
             if len(rows) >= limit:
@@ -173,12 +173,14 @@ def apply_recipe(
                 continue
             link = _link(record, fields, recipe.link_template, base_url)
             if link or not has_links:
-                rows.setdefault(link or (title, id(record)), Row(record, link))
+                rows.setdefault(link or (title, id(record)), DataRow(record, link))
     drafts = read_rows(list(rows.values()), fields, base_url, dates)
     return [draft for draft in drafts if draft.title]
 
 
-def read_rows(rows: list[Row], fields: Mapping[str, Path], base_url: str, dates: DateReader) -> list[Draft]:
+def read_rows(
+    rows: list[DataRow], fields: Mapping[str, Path], base_url: str, dates: DateReader
+) -> list[Draft]:
     drafts = [
         Draft(
             title=text_of(_field(record, fields, "title")),

@@ -81,11 +81,14 @@ def clusters_of(analysis: Analysis, feed: Feed) -> list[Cluster]:
         chosen = bool(links) and len(links & untaken) >= len(links) / 2
         if chosen:
             untaken -= links
-        if chosen or (rivals < _MOST_RIVALS and can_be_selected(group, page_index)):
+        selectable = (chosen or rivals < _MOST_RIVALS) and can_be_selected(group, page_index)
+        if chosen or selectable:
             rivals += not chosen
             cluster = _cluster(number, group, page_index, chosen, texts)
             # An item's date may come from a heading, its address or the page's data, outside its card.
-            clusters.append(replace(cluster, dates=max(cluster.dates, len(links & dated))))
+            clusters.append(
+                replace(cluster, selectable=selectable, dates=max(cluster.dates, len(links & dated)))
+            )
     return clusters
 
 

@@ -28,7 +28,6 @@ from feedwright.extraction.spec.locating import (
 from feedwright.extraction.spec.model import FIELD_NAMES, RESPONSE, STRAYS, Field, Items, ListSpec, Spec
 from feedwright.extraction.spec.rows import FieldReader, PageContext, ShownDate, find_field, with_link
 from feedwright.extraction.spec.selectors import (
-    LONGEST_SELECTOR,
     Run,
     root_of,
     select_elements,
@@ -345,27 +344,6 @@ def _forms(analysis: Analysis) -> Iterator[list[ListSpec]]:
     yield _inferred_lists(_story_heads(analysis), page_index)
     if analysis.strategy == "links" and analysis.choice:
         yield _inferred_lists(_heads(analysis), page_index, STRAYS)
-    anchors, root = _heads_by_anchor(page_index), root_of(page_index.page)
-    selectors = [", ".join(_piecewise(heads, set(heads), anchors, root)) for heads in _story_heads(analysis)]
-    if all(len(selector) <= LONGEST_SELECTOR for selector in selectors):
-        yield [ListSpec(Items(selector=selector), infer=True) for selector in selectors]
-
-
-def _piecewise(
-    heads: list[Element], own: set[Element], anchors: dict[Element, Element], root: Element
-) -> list[str]:
-    """A list that is scattered among its look-alikes needs a selector for each part of the page."""
-    selector, rivals = locate(heads, root, lambda element: anchors.get(element) not in own)
-    if not rivals or len(own) > _MOST_STORIES:
-        return [selector]
-    lines = [[*reversed(ancestors_of(head)), head] for head in heads]
-    fork = next((row for row in zip(*lines, strict=False) if len(set(row)) > 1), None)
-    if fork is None:
-        return [selector]
-    parts = [
-        [head for head, top in zip(heads, fork, strict=True) if top == part] for part in dict.fromkeys(fork)
-    ]
-    return list(dict.fromkeys(each for part in parts for each in _piecewise(part, own, anchors, root)))
 
 
 def _story_heads(analysis: Analysis) -> list[list[Element]]:

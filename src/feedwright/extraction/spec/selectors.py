@@ -17,7 +17,7 @@ from feedwright.page import Element, Node, Page, Text
 Run = list[Element]
 """The elements of one item."""
 
-LONGEST_SELECTOR = 4000
+_LONGEST_SELECTOR = 4000
 # The engine cannot be interrupted, and a search within a condition runs once for each element that is tested.
 _XPATH_TOKEN = re.compile(
     r"""'[^']*'|"[^"]*"|[\[\]]|(?P<below>(?<!\.)\.//|descendant[-\w]*\s*::)"""
@@ -55,8 +55,8 @@ def select_elements(scope: Element, selector: str) -> list[Element]:
 
 
 def check_selector(selector: str) -> None:
-    if len(selector) > LONGEST_SELECTOR:
-        raise SpecError(f"The selector is longer than the limit of {LONGEST_SELECTOR:,} characters.")
+    if len(selector) > _LONGEST_SELECTOR:
+        raise SpecError(f"The selector is longer than the limit of {_LONGEST_SELECTOR:,} characters.")
     if is_xpath(selector):
         _check_cost(selector)
     select(root_of(_blank_page()), selector)
