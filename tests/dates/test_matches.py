@@ -33,7 +33,7 @@ def settled(match):
         ("en", "Last reply by Jo, [3 hours ago]", "other", 4),
         ("en", "Event: [5 March 2026]", "other", 0),
         ("en", "Event [5 March 2026]", None, 0),
-        ("en", "DayReading time: [5 min]", "other", 0),
+        ("en", "Reading time: [5 min]", "other", 0),
         ("en", "[March 4, 2026] · 5 min read", None, 7),
         ("en", "Minutes of 3 January 2026 meeting | [4 March]", None, 14),
         ("en", "Fair opens on [4 March] in the park", None, 18),
