@@ -63,6 +63,15 @@ def test_learned_spec_expires_by_the_time_of_the_response(memory, age, is_kept):
     assert later.learned.since == (old.since if is_kept else NOW.timestamp())
 
 
+def test_sidebar_that_the_spec_matches_too_stays_out():
+    def front(box):
+        return page(f"{box}<div class=row>{each(card)}</div>")
+
+    learned = guided(front(""), learn=True).learned
+    html = front(f"<aside class=sidebar><div class=row>{each(card, STORIES[10:15])}</div></aside>")
+    assert rows(guided(html, learned=learned).feed) == expected()
+
+
 def test_inserted_sidebar_in_the_lists_markup_stays_out(memory):
     for stories in (STORIES[:6], STORIES[1:7], STORIES[2:8]):
         html = page(f"<aside>{each(card, STORIES[10:15])}</aside>{each(card, stories)}")

@@ -81,7 +81,10 @@ def _checked(fresh: Outcome, job: Job) -> Outcome:
             fresh.to_remember = _sketch(fresh, subject)
         return fresh
     past = _Past(memory)
-    if fresh.analysis and is_sketch_of(memory.spec, fresh.analysis) and past.is_continued_by(fresh.drafts):
+    analysis = fresh.analysis
+    agree = analysis and is_sketch_of(memory.spec, analysis) and past.is_continued_by(fresh.drafts)
+    # Both may have taken in a new sidebar that copies the list's markup.
+    if analysis and agree and not _relocated(analysis, past, _links(fresh.drafts)):
         fresh.to_remember = memory.spec
         return fresh
     applied = apply_spec(memory.spec, subject, job.options)
