@@ -306,7 +306,8 @@ def choosing(note, step):
             if cluster.links < 2 or not cluster.selectable:
                 continue
             links = choice.ranked[cluster.number - 1].links
-            wanted = {clean_link(link.url) for link in links if link.url}
+            # An item whose link only a script knows gets the address of its page.
+            wanted = {clean_link(link.url or listing.labels["url"]) for link in links}
             spec = listing.read(hint=Hint(group=cluster.number - 1)).spec
             got = set(map(clean_link, links_of(listing.read(chosen_list=spec)))) if spec else set()
             exact.append(got == wanted)
