@@ -111,8 +111,8 @@ def _rebuild(link: Link, card: Element, chance: random.Random) -> None:
             anchor.element.extract()
     card.attrs.pop("href", None)
     card.tag = chance.choice(["article", "div", "section"])
-    url = Element("a", {"href": link.href}, [Text(link.text[:120])])
-    card.insert(0, Element(chance.choice(["h1", "h2", "h2", "h3", "div"]), children=[url]))
+    headline = Element("a", {"href": link.href}, [Text(link.text[:120])])
+    card.insert(0, Element(chance.choice(["h1", "h2", "h2", "h3", "div"]), children=[headline]))
 
 
 def _without_stories(example: Example, variant: str, kept: int) -> Example:
@@ -158,14 +158,14 @@ def _home_page(example: Example) -> Example:
     tiles = Element("div", {"class": "row"})
     for number in range(chance.randint(4, 9)):
         slug = "-".join(chance.sample(["our", "care", "plan", "support", "areas"], chance.randint(1, 4)))
-        url = Element(
+        headline = Element(
             "a",
             {"href": f"/services/{slug}{number}/"},
             [Text(f"{chance.choice(texts)[: chance.randint(10, 34)]} {number}")],
         )
         parts = [
             Element("img"),
-            Element("h3", children=[url]),
+            Element("h3", children=[headline]),
             Element("p", children=[Text(" ".join(chance.choices(texts, k=2))[:200])]),
         ]
         tiles.append(Element("div", {"class": "col"}, parts))
