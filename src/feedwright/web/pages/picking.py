@@ -54,7 +54,7 @@ async def pick(request: Request, context: ServerContext, plain: bool = False) ->
 
 def _is_alternative(cluster: Cluster, feed: Feed) -> bool:
     """An example that the feed has already, as in a box of its most read stories, would change nothing."""
-    if cluster.links < 2 or not cluster.example:
+    if cluster.links < 2 or not (cluster.example and cluster.selectable):
         return False
     example = Example(cluster.example, feed["link"])
     return not any(example.fit(item["title"], item["link"]) for item in feed["items"])
