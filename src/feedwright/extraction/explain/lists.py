@@ -98,7 +98,7 @@ def _cluster(number: int, group: Group, page_index: PageIndex, chosen: bool, tex
     return Cluster(
         number=number,
         container=_place(group.cards[0]),
-        links=len(group.links),
+        links=len({link.url or link for link in group.links}),
         dates=sum(bool(page_index.date_spans.between(card.text_start, end)) for card, end in spans),
         score=round(group.score, 3),
         chosen=chosen,
