@@ -5,20 +5,13 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NotRequired, Protocol, TypedDict
+from typing import Literal, NotRequired, Protocol
 
-from feedwright.model.feed import Item
+from feedwright.model.feed import FeedSummary, Item
 
 DeliveryStatus = Literal["success", "retryable", "terminal"]
 DigestSchedule = Literal["poll", "hourly", "daily"]
 """When waiting items go out together. "poll" is at once, with whatever a poll brought."""
-
-
-class FeedSummary(TypedDict):
-    title: str
-    link: str
-    description: str
-    language: str | None
 
 
 class DeliveredItem(Item):

@@ -60,6 +60,22 @@ class Feed(TypedDict):
     native_format: NotRequired[str]
 
 
+class FeedSummary(TypedDict):
+    title: str
+    link: str
+    description: str
+    language: str | None
+
+
+class FeedHead(FeedSummary):
+    """What the last reading found besides items, free of secrets."""
+
+    provenance: NotRequired[Provenance]
+    native_format: NotRequired[str]
+    update_interval: NotRequired[float]
+    """The seconds that a native feed asks its readers to wait."""
+
+
 MOST_ITEMS = 10_000
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NotRequired
+from typing import Literal
 from unicodedata import normalize
 
-from feedwright.model.delivery import FeedSummary
-from feedwright.model.feed import Provenance
+from feedwright.model.feed import FeedHead
 from feedwright.model.secrets import redact
 
 
@@ -69,15 +68,6 @@ class SourceEntry:
     options: SourceOptions = field(default_factory=SourceOptions)
     written: str = field(default="", compare=False, repr=False)
     """The address as a list spells it."""
-
-
-class FeedHead(FeedSummary):
-    """What the last reading found besides items, free of secrets."""
-
-    provenance: NotRequired[Provenance]
-    native_format: NotRequired[str]
-    update_interval: NotRequired[float]
-    """The seconds that a native feed asks its readers to wait."""
 
 
 @dataclass(frozen=True, slots=True)

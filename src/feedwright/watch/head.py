@@ -6,11 +6,10 @@ import re
 from collections.abc import Sequence
 
 from feedwright.extraction.native import describe_feed
-from feedwright.model.feed import Feed, Item
+from feedwright.model.feed import Feed, FeedHead, Item
 from feedwright.model.links import clean_link
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
-from feedwright.model.source import FeedHead
 from feedwright.settings import Settings
 
 _ASKS_TO_WAIT = re.compile(rb"<ttl\b|:updatePeriod\b", re.IGNORECASE)

@@ -10,7 +10,8 @@ from typing import cast
 
 from feedwright.deliver.outlets import STDOUT, route_of
 from feedwright.deliver.schedule import digest_time
-from feedwright.model.delivery import Channel, DeliveredItem, FeedSummary, ItemMessage, Notice
+from feedwright.model.delivery import Channel, DeliveredItem, ItemMessage, Notice
+from feedwright.model.feed import FeedSummary
 from feedwright.model.secrets import redact
 from feedwright.model.source import Cursor, PollState, Source
 from feedwright.pipeline.definition import has_full_text, source_filter

@@ -12,10 +12,10 @@ from feedwright.extraction.bridges import bridge_for
 from feedwright.fetch.options import FetchOptions, origin_of
 from feedwright.model.addresses import without_credentials
 from feedwright.model.errors import FeedwrightError
-from feedwright.model.feed import Feed
+from feedwright.model.feed import Feed, FeedHead
 from feedwright.model.fetch_errors import FetchError, ObstacleError, ScriptShellError
 from feedwright.model.response import Response, Validators
-from feedwright.model.source import FeedHead, Learned, PollState, Source, SourceOptions, Trouble
+from feedwright.model.source import Learned, PollState, Source, SourceOptions, Trouble
 from feedwright.model.story import Changes
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.steps import Pipeline
