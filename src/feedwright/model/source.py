@@ -37,6 +37,7 @@ class SourceOptions:
     """Seconds between polls. None adapts to the source."""
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    query: str | None = None
     spec: str | None = None
     """The text of a spec, not its path, so that every machine of a cluster has it."""
     chosen_list: str | None = None
@@ -50,6 +51,7 @@ class SourceOptions:
     render: bool | None = None
     full_text: bool | None = None
     content_extractor: str | None = None
+    ignore_robots: bool | None = None
     channels: tuple[str, ...] = ()
 
     @property

@@ -124,4 +124,6 @@ def source_settings(options: SourceOptions, settings: Settings) -> Settings:
     switches = {"render": options.render, "full_text": options.full_text}
     changes: dict[str, object] = {name: value for name, value in own.items() if value}
     changes |= {name: value for name, value in switches.items() if value is not None}
+    if options.ignore_robots:
+        changes["respect_robots"] = False
     return settings.replace(**changes) if changes else settings

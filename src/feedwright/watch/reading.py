@@ -130,7 +130,7 @@ def _options_digest(options: SourceOptions, definition: FeedDefinition) -> str:
     settings, own_spec = definition.settings, options.own_spec
     bridge = None if own_spec else bridge_for(without_credentials(definition.address), settings)
     which_items = own_spec or (bridge and bridge.spec), definition.max_pages, settings.render
-    filters = options.include, options.exclude
+    filters = options.include, options.exclude, *filter(None, [options.query])
     text = ("full text",) if settings.full_text and any(filters) else ()
     how_read = *filters, options.timezone, options.language, options.headers, *text
     return "-".join(_digest(repr(part).encode())[:12] for part in (which_items, how_read))

@@ -1,0 +1,8 @@
+"""Topics, their matches, and groups of stories."""
+
+revision = "0010"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    pass
