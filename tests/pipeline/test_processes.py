@@ -10,7 +10,8 @@ import pytest
 
 from feedwright.fetch.limiter import by_turns
 from feedwright.model.addresses import AddressError, normalize_address
-from feedwright.pipeline.processes import ProcessPool, WorkerError
+from feedwright.model.errors import TooHeavyError
+from feedwright.pipeline.processes import Limits, ProcessPool, WorkerError
 
 
 def test_a_worker_that_dies_loses_its_own_call_only():
@@ -24,8 +25,31 @@ def test_a_worker_that_dies_loses_its_own_call_only():
 
 
 def test_a_worker_that_hangs_is_ended():
-    with ProcessPool(1, time_limit=0.2) as pool, pytest.raises(WorkerError, match=r"0\.2 seconds"):
+    with ProcessPool(1, Limits(0.2)) as pool, pytest.raises(TooHeavyError, match=r"0\.2 seconds"):
         pool.submit(time.sleep, 60).result()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit.")
+def test_a_call_that_takes_too_much_memory_is_ended_and_the_next_is_served():
+    with ProcessPool(1, Limits(memory=100 << 20)) as pool:
+        with pytest.raises(TooHeavyError, match="100 MB"):
+            pool.submit(bytearray, 200 << 20).result()
+        assert pool.submit(abs, -3).result() == 3
+
+
+def test_a_slow_call_holds_up_neither_the_others_nor_the_end(monkeypatch):
+    monkeypatch.setattr("feedwright.pipeline.processes._SLOW_AFTER_SECONDS", 0.1)
+    with ProcessPool(1, Limits(3600)) as pool:
+        slow = pool.submit(time.sleep, 3600)
+        assert pool.submit(abs, -3).result() == 3
+    assert isinstance(slow.exception(), WorkerError)
+
+
+def test_no_process_starts_before_it_is_needed_and_an_idle_one_is_used_again(monkeypatch):
+    with ProcessPool(4) as pool:
+        assert len({pool.submit(os.getpid).result() for _ in range(5)}) == 1
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("A process was started."))
+    ProcessPool(4).shutdown()
 
 
 def test_errors_and_logs_come_back_and_printing_does_no_harm(caplog):

@@ -82,9 +82,9 @@ class _Crawl:
         self._request = request
         self._options = options
         self._scan = Scan(url=without_credentials(request.address))
-        self._visitor = Visitor(fetcher, request.fetch_options(), slots, self._scan.traffic)
+        self._visitor = Visitor(fetcher, request.fetch_options(), slots, self._scan.traffic, options.executor)
         self._frontier = Frontier(self._visitor, self._scan, options, request.settings)
-        self._substitutes = Substitutes(self._scan, request.settings)
+        self._substitutes = Substitutes(self._scan, request.settings, self._visitor)
         self._response: Response | None = None
         self._page: ReadPage | None = None
         self._home: ReadPage | None = None
@@ -128,7 +128,7 @@ class _Crawl:
         await self._read_substitutes()
         if self._is_due(self._options.substitutes):
             api = next(filter(None, (page.clues.wordpress_api for page in self._main_pages())), None)
-            await self._substitutes.ask_site(answer.url, api, self._visitor)
+            await self._substitutes.ask_site(answer.url, api)
         if self._options.favicon_data and self._frontier.feeds:
             self._scan.site = _describe_site(answer.url, self._main_pages())
             await _load_favicon(self._scan.site, self._visitor)

@@ -13,8 +13,8 @@ from feedwright.discover.pages import PageClues, read_clues
 from feedwright.discover.ranking import VerifiedFeed
 from feedwright.discover.scan import Scan, ScanOptions, Substitute, Visitor
 from feedwright.extraction.native import describe_feed, looks_like_feed
-from feedwright.model.errors import ContentError, FeedwrightError
-from feedwright.model.fetch_errors import StatusError
+from feedwright.model.errors import FeedwrightError
+from feedwright.model.fetch_errors import RobotsError, StatusError
 from feedwright.model.links import clean_link
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
@@ -92,7 +92,11 @@ class Frontier:
             return None
         self._bodies.add(hash(response.body))
         self._tried.add(clean_link(response.url))
-        page = self.pages[url] = ReadPage(response, await asyncio.to_thread(_read_clues, response))
+        try:
+            page = self.pages[url] = ReadPage(response, await self._visitor.read(_read_clues, response))
+        except FeedwrightError as error:
+            self._warn(f"{redact(url)} was not searched. {error.message}")
+            return None
         return page
 
     async def explore(self, page: ReadPage, depth: int) -> None:
@@ -128,7 +132,10 @@ class Frontier:
         answer = await self._visitor.get(clean_link(candidate.url), retry=is_vouched_for)
         if isinstance(answer, FeedwrightError):
             is_dead_link = isinstance(answer, StatusError) and answer.status in (404, 410)
-            if is_vouched_for and not is_dead_link:
+            if is_vouched_for and isinstance(answer, RobotsError) and not answer.passing:
+                self._scan.forbidden.append(clean_link(candidate.url))
+                self._warn(str(answer))
+            elif is_vouched_for and not is_dead_link:
                 self._warn(f"A likely feed could not be checked. {answer}")
         elif read or looks_like_feed(answer.body, answer.content_type):
             page = await self.take(candidate, answer)
@@ -138,10 +145,10 @@ class Frontier:
     async def _take_feed(self, url: str, response: Response) -> None:
         options = self._settings.read_options(response.fetched_at, response.headers.get("content-language"))
         try:
-            described = await asyncio.to_thread(
+            described = await self._visitor.read(
                 describe_feed, response.body, response.url, response.content_type, options
             )
-        except ContentError as error:
+        except FeedwrightError as error:
             log.info("%s is no feed. %s", redact(url), error.message)
             return
         if described.facts.version == "news-sitemap":

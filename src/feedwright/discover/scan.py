@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, TypeVarTuple
 
 from feedwright.discover.candidates import Candidate
 from feedwright.discover.ranking import VerifiedFeed
@@ -19,6 +21,9 @@ from feedwright.model.fetch_errors import FetchError
 from feedwright.model.response import Response
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
 
 SubstituteKind = Literal["page", "news-page", "wordpress-api", "news-sitemap"]
 
@@ -49,6 +54,8 @@ class ScanOptions:
     substitutes: When = When.IF_NOTHING_FOUND
     """Look for something that Feedwright can read in place of a feed."""
     favicon_data: bool = False
+    executor: Executor | None = None
+    """Reads the pages. None is the loop's threads."""
 
 
 class Substitute(NamedTuple):
@@ -87,14 +94,22 @@ class Scan:
     error: FeedwrightError | None = None
     """Why the address gave neither a page nor a feed."""
     warnings: list[str] = field(default_factory=list)
+    forbidden: list[str] = field(default_factory=list)
+    """Feeds that the site names and its robots.txt forbids."""
     traffic: Traffic = field(default_factory=Traffic)
 
 
 class Visitor:
     def __init__(
-        self, fetcher: Fetcher, options: FetchOptions, slots: asyncio.Semaphore, traffic: Traffic
+        self,
+        fetcher: Fetcher,
+        options: FetchOptions,
+        slots: asyncio.Semaphore,
+        traffic: Traffic,
+        executor: Executor | None,
     ) -> None:
         self.options = options
+        self._executor = executor
         self._fetcher = fetcher
         self._slots = slots
         self._traffic = traffic
@@ -118,6 +133,9 @@ class Visitor:
         self._traffic.statuses[response.status] += 1
         self._traffic.bytes += len(response.body)
         return response
+
+    async def read(self, parse: Callable[[*Args], T], *args: *Args) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._executor, parse, *args)
 
     async def sitemaps(self, url: str) -> list[str]:
         """Those that robots.txt names."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
 from collections import deque
 from html import unescape
@@ -13,6 +12,7 @@ from feedwright.discover.candidates import DOUBTFUL, PLAUSIBLE, Candidate
 from feedwright.discover.frontier import Frontier
 from feedwright.discover.scan import Visitor
 from feedwright.extraction.native import looks_like_feed
+from feedwright.model.errors import FeedwrightError
 from feedwright.model.response import Response
 from feedwright.page.relations import usable_link
 
@@ -76,6 +76,9 @@ async def search_sitemaps(frontier: Frontier, visitor: Visitor) -> None:
         # A news sitemap reads as a feed, and a feed may itself be named as a sitemap.
         if looks_like_feed(answer.body, answer.content_type):
             await frontier.take(Candidate(url, "sitemap", PLAUSIBLE), answer)
-        sitemap = await asyncio.to_thread(read_sitemap, answer.body, answer.url)
+        try:
+            sitemap = await visitor.read(read_sitemap, answer.body, answer.url)
+        except FeedwrightError:
+            continue
         waiting.extend(sitemap.children)
         await frontier.follow(sitemap.candidates[:_MOST_CANDIDATES], _DEPTH)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-
 from feedwright.discover.addresses import is_home
 from feedwright.discover.scan import Scan, Substitute, SubstituteKind, Visitor
 from feedwright.discover.sitemaps import is_named_news, named_sitemaps
@@ -18,7 +16,8 @@ from feedwright.settings import Settings
 class Substitutes:
     """Adds to a scan's `substitutes`, keeping the best first."""
 
-    def __init__(self, scan: Scan, settings: Settings) -> None:
+    def __init__(self, scan: Scan, settings: Settings, visitor: Visitor) -> None:
+        self._visitor = visitor
         self._scan = scan
         self._settings = settings
         self._has_read_pages = False
@@ -35,9 +34,9 @@ class Substitutes:
         )
         self._has_read_pages = True
 
-    async def ask_site(self, url: str, wordpress_api: str | None, visitor: Visitor) -> None:
+    async def ask_site(self, url: str, wordpress_api: str | None) -> None:
         """Makes requests only while there is nothing convincing."""
-        found = self._scan.substitutes
+        found, visitor = self._scan.substitutes, self._visitor
         if wordpress_api and not any(map(is_convincing, found)):
             found[:0] = await self._read("wordpress-api", await visitor.get(wordpress_api, retry=False))
         if any(map(is_convincing, found)):
@@ -49,7 +48,7 @@ class Substitutes:
         if isinstance(answer, FeedwrightError):
             return []
         try:
-            extraction = await asyncio.to_thread(
+            extraction = await self._visitor.read(
                 read_response, ReadRequest(answer.url, self._settings), answer
             )
             if extraction.failure:

@@ -6,7 +6,7 @@ import asyncio
 import logging
 import random
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from time import monotonic
 from typing import Self
@@ -22,6 +22,7 @@ from feedwright.fetch.robots import MAX_ROBOTS_BYTES, Robots, RobotsCache
 from feedwright.fetch.transport import Answer, Transport
 from feedwright.model import fetch_errors
 from feedwright.model.addresses import AddressError, host_of, without_credentials
+from feedwright.model.errors import TooHeavyError
 from feedwright.model.fetch_errors import FetchTimeoutError
 from feedwright.model.links import quote_link, resolve_link
 from feedwright.model.response import Response, Validators
@@ -350,7 +351,7 @@ def _forwarded_to(response: Response) -> str | None:
 
 def _refusal(response: Response) -> fetch_errors.FetchError:
     if response.status in (401, 403, 405, 429, 503):
-        page = Page(response.body, response.url, response.content_type)
-        if is_challenge(page, response.headers):
-            return fetch_errors.obstacle_error("bot_challenge", response.url, response.status)
+        with suppress(TooHeavyError):
+            if is_challenge(Page(response.body, response.url, response.content_type), response.headers):
+                return fetch_errors.obstacle_error("bot_challenge", response.url, response.status)
     return fetch_errors.StatusError.of(response.url, response.status, response.retry_after)

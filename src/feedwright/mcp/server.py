@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import wraps
 from typing import ParamSpec, TypeVar
@@ -17,6 +18,7 @@ from feedwright.mcp.tools import Tools
 from feedwright.model.advice import without_flags
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.version import __version__
+from feedwright.pipeline.processes import reader_pool
 from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 
@@ -32,7 +34,12 @@ _INSTRUCTIONS = (
 
 async def serve(settings: Settings) -> None:
     """Returns when the client closes standard input."""
-    async with Fetcher() as fetcher, Pipeline.cached(fetcher, settings) as pipeline:
+    with reader_pool(settings) as pool:
+        await _serve(settings, pool)
+
+
+async def _serve(settings: Settings, pool: Executor) -> None:
+    async with Fetcher() as fetcher, Pipeline.cached(fetcher, settings, pool) as pipeline:
         with closing(Tools(settings, pipeline)) as tools:
             server = MCPServer("feedwright", instructions=_INSTRUCTIONS, version=__version__)
             fetching = ToolAnnotations(read_only_hint=True, open_world_hint=True)

@@ -9,6 +9,8 @@ class FeedwrightError(Exception):
     """A failure with a stable `code`, its cause in `message`, and what to try next in `hint`."""
 
     code: ClassVar[str] = "error"
+    remedy: ClassVar[str] = ""
+    """What to try, for someone who has only a screen: it names no flag, setting or command."""
 
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message)
@@ -44,3 +46,10 @@ class ContentError(FeedwrightError):
     """The bytes arrived, but they are no page or feed that can be read."""
 
     code = "unreadable_content"
+
+
+class TooHeavyError(ContentError):
+    """Reading it would take, or took, more time or memory than one page may."""
+
+    code = "too_heavy"
+    remedy = "Use a shorter page of the site, or its feed."

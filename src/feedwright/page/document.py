@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from urllib.parse import quote
 
 import turbohtml
 from w3lib.encoding import html_to_unicode
 
+from feedwright.model.errors import TooHeavyError
 from feedwright.model.links import resolve_link
+
+MOST_ELEMENTS = 250_000
+_FEW_TAGS = 25_000
+_FIRST_PART = 1 << 17
 
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -30,7 +35,7 @@ class Page:
             if isinstance(content, str)
             else html_to_unicode(content_type, content, url=url)
         )
-        self.document = turbohtml.parse(self.source, positions=False)
+        self.document = _parse(self.source)
         if not codec.startswith(("utf-", "x-user-defined")):
             self._quote_queries(codec)
 
@@ -78,3 +83,21 @@ class Page:
             for element in self.document.iter_elements("script")
             if (text := element.text)
         ]
+
+
+def _parse(source: str) -> turbohtml.Document:
+    """Unclosed tags are opened again in every later paragraph, so only parsing tells the number of elements.
+
+    A page of many tags is parsed in growing parts, so that it is refused before its whole tree is built.
+    """
+    end = _FIRST_PART if source.count("<") > _FEW_TAGS else len(source)
+    while True:
+        document = turbohtml.parse(source[:end], positions=False)
+        if cast(float, document.xpath("count(//*)")) > MOST_ELEMENTS:
+            raise TooHeavyError(
+                f"The page has more than {MOST_ELEMENTS:,} elements, which is too many to read.",
+                TooHeavyError.remedy,
+            )
+        if end >= len(source):
+            return document
+        end *= 2

@@ -1,4 +1,4 @@
-"""A pool of worker processes, for extraction on every core.
+"""The processes that read pages, each under a limit on time and memory.
 
 `ProcessPoolExecutor` either forks a process that has threads or runs the caller's main module again, and
 one worker's death fails all of its calls. These workers are fresh interpreters that share nothing.
@@ -7,65 +7,106 @@ one worker's death fails all of its calls. These workers are fresh interpreters 
 from __future__ import annotations
 
 import logging
+import math
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from importlib import import_module
 from logging.handlers import QueueHandler
 from queue import LifoQueue, SimpleQueue
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec, TypeVar
 
-from feedwright.model.errors import FeedwrightError
+from feedwright.model.errors import FeedwrightError, TooHeavyError
+
+if TYPE_CHECKING:
+    from feedwright.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Hundreds of times what the largest pages take.
-_LONGEST_CALL_SECONDS = 120
+_USUAL_MOST_PROCESSES = 4
+_SLOW_AFTER_SECONDS = 2.0
+_SPARE_PROCESSES = 4
+"""A slow call gives up its place to a spare process, so that a few heavy pages hold up no others."""
+_OUT_OF_MEMORY = 86
 _own_log = logging.getLogger("feedwright")
 
 
 class WorkerError(FeedwrightError):
     code = "worker_failed"
+    remedy = "The page may be too much for this machine's memory."
+
+
+class Limits(NamedTuple):
+    seconds: float = 60
+    memory: int = 0
+    """In bytes, and 0 for none. Only Linux enforces it."""
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class ProcessPool(Executor):
-    """Calls and results must pickle. Workers start at once, and import `preload` while they wait."""
+def reader_pool(settings: Settings, size: int | None = None) -> ProcessPool:
+    """The pool of a run that nobody attends. Use it in a `with` block, as the executor of a `Pipeline`."""
+    limits = Limits(settings.parse_timeout, settings.parse_max_memory)
+    return ProcessPool(size or min(usable_cores(), _USUAL_MOST_PROCESSES), limits)
 
-    def __init__(
-        self, size: int, preload: Sequence[str] = (), time_limit: float = _LONGEST_CALL_SECONDS
-    ) -> None:
-        self._threads = ThreadPoolExecutor(size, "feedwright-worker")
-        self._workers = [_Worker(preload, time_limit) for _ in range(size)]
+
+class ProcessPool(Executor):
+    """Calls and results must pickle. A process starts only when a call finds none idle."""
+
+    def __init__(self, size: int, limits: Limits | None = None) -> None:
+        self._threads = ThreadPoolExecutor(size + _SPARE_PROCESSES, "feedwright-worker")
+        self._places = threading.Semaphore(size)
+        self._workers = [_Worker(limits or Limits()) for _ in range(size + _SPARE_PROCESSES)]
         self._idle: LifoQueue[_Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
 
+    def __exit__(self, *_: object) -> Literal[False]:
+        self.shutdown(cancel_futures=True)
+        return False
+
     def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         return self._threads.submit(self._call, (fn, args, kwargs))
 
+    def warm_up(self) -> None:
+        """Start one process now, so that the first page does not wait for it."""
+        self.submit(_load_readers)
+
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Always waits for the calls that have begun."""
-        self._threads.shutdown(cancel_futures=cancel_futures)
+        """`cancel_futures` also ends the calls that have begun, so a heavy page does not delay a stop."""
+        self._threads.shutdown(wait=not cancel_futures, cancel_futures=cancel_futures)
+        for worker in self._workers:
+            worker.retire()
+        self._threads.shutdown()
         for worker in self._workers:
             worker.stop()
 
     def _call(self, call: object) -> Any:
+        message, done = pickle.dumps(call), threading.Event()
+        self._places.acquire()
         worker = self._idle.get()
+        watchdog = threading.Thread(target=self._watch, args=(worker, done))
+        watchdog.start()
         try:
-            answer = worker.ask(pickle.dumps(call))
+            answer = worker.ask(message)
         finally:
+            done.set()
+            watchdog.join()
+            was_slow = worker.is_slow
+            if was_slow:
+                worker.stop()  # It would keep the memory that the page took.
             self._idle.put(worker)
+            if not was_slow:
+                self._places.release()
         result, error, records = pickle.loads(answer)
         for record in records:
             logging.getLogger(record.name).handle(record)
@@ -73,66 +114,128 @@ class ProcessPool(Executor):
             raise error
         return result
 
+    def _watch(self, worker: _Worker, done: threading.Event) -> None:
+        first = min(_SLOW_AFTER_SECONDS, worker.limits.seconds)
+        worker.is_overdue = False
+        worker.is_slow = not done.wait(first)
+        if worker.is_slow:
+            self._places.release()
+            if not done.wait(worker.limits.seconds - first):
+                worker.is_overdue = True
+                worker.kill()
+
 
 class _Worker:
     """Messages are pickled twice, so that one which cannot be read does not garble those after it."""
 
-    def __init__(self, preload: Sequence[str], time_limit: float) -> None:
-        self._preload = preload
-        self._time_limit = time_limit
-        self._start()
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.is_slow = self.is_overdue = self._is_retired = False
+        self._process: subprocess.Popen[bytes] | None = None
+        self._starting = threading.Lock()
 
     def ask(self, message: bytes) -> bytes:
-        if self._process.poll() is not None:
-            self.stop()
-            self._start()
-        process = self._process
+        process = self._running()
         assert process.stdin and process.stdout
-        watchdog = threading.Timer(self._time_limit, process.kill)
-        watchdog.start()
         try:
             pickle.dump(message, process.stdin)
             process.stdin.flush()
             answer: bytes = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.stop()
-            raise WorkerError(
-                f"The process that read this source ended with status {process.returncode}.",
-                f"It crashed, ran out of memory or took more than {self._time_limit:g} seconds.",
-            ) from None
-        finally:
-            watchdog.cancel()
+            raise self._failure(process.returncode) from None
         return answer
 
-    def stop(self) -> None:
-        # Leaving the block closes the pipes and reaps the process.
-        with suppress(OSError), self._process:
-            self._process.kill()
+    def kill(self) -> None:
+        with self._starting, suppress(OSError):
+            if self._process:
+                self._process.kill()
 
-    def _start(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(_own_log.getEffectiveLevel()), *self._preload],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            # Ctrl-C is for the parent to act on. A worker ends when its pipe closes.
-            process_group=0 if os.name == "posix" else None,
+    def retire(self) -> None:
+        self._is_retired = True
+        self.kill()
+
+    def stop(self) -> None:
+        self.kill()
+        # Leaving the block closes the pipes and reaps the process.
+        if self._process:
+            with suppress(OSError), self._process:
+                self._process = None
+
+    def _failure(self, status: int) -> FeedwrightError:
+        if self.is_overdue:
+            return TooHeavyError(
+                f"Reading the page took more than {self.limits.seconds:g} seconds, and was stopped.",
+                "Use a lighter page or a simpler selector, or raise the parse_timeout setting.",
+            )
+        if status == _OUT_OF_MEMORY:
+            return TooHeavyError(
+                f"Reading the page took more than {self.limits.memory >> 20:,} MB of memory, and was stopped.",
+                "Use a lighter page, or raise the parse_max_memory setting.",
+            )
+        return WorkerError(
+            f"The process that read the page ended with status {status}.", "It crashed or ran out of memory."
         )
 
+    def _running(self) -> subprocess.Popen[bytes]:
+        if self._process and self._process.poll() is not None:
+            self.stop()
+        with self._starting:
+            if self._is_retired:
+                raise WorkerError("The page was not read, because Feedwright is stopping.")
+            self._process = self._process or self._start()
+            return self._process
 
-def _serve(log_level: int, preload: Sequence[str]) -> None:
+    def _start(self) -> subprocess.Popen[bytes]:
+        arguments = _own_log.getEffectiveLevel(), math.ceil(self.limits.seconds), self.limits.memory
+        try:
+            return subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, *map(str, arguments)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                # Ctrl-C is for the parent to act on. A worker ends when its pipe closes.
+                process_group=0 if os.name == "posix" else None,
+            )
+        except OSError as error:
+            raise WorkerError(f"No process could be started to read the page: {error.strerror}.") from error
+
+
+def _load_readers() -> None:
+    import feedwright.extraction.strategies  # noqa: F401
+
+
+def _serve(log_level: int, seconds: int, memory: int) -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     # What a plugin prints must not get among the answers.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     records: SimpleQueue[logging.LogRecord] = SimpleQueue()
     _own_log.addHandler(QueueHandler(records))
     _own_log.setLevel(log_level)
-    for module in preload:
-        import_module(module)
-    with suppress(EOFError, BrokenPipeError), answers:
-        while True:
-            pickle.dump(_answer(pickle.load(sys.stdin.buffer), records), answers)
-            answers.flush()
+    # A service manager signals the whole group, and the parent gives work in flight time to finish.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _limit_memory(memory)
+    # The alarm ends a call whose parent was killed, and so cannot.
+    alarm = getattr(signal, "alarm", lambda _: 0)
+    try:
+        with suppress(EOFError, BrokenPipeError), answers:
+            while True:
+                message = pickle.load(sys.stdin.buffer)
+                alarm(seconds + 5)
+                answer = _answer(message, records)
+                alarm(0)
+                pickle.dump(answer, answers)
+                answers.flush()
+    except MemoryError:
+        os._exit(_OUT_OF_MEMORY)
+
+
+def _limit_memory(limit: int) -> None:
+    if sys.platform == "linux" and limit:
+        import resource
+
+        with suppress(ValueError):  # A lower limit is in force already.
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
 
 
 def _answer(message: bytes, records: SimpleQueue[logging.LogRecord]) -> bytes:
@@ -140,6 +243,8 @@ def _answer(message: bytes, records: SimpleQueue[logging.LogRecord]) -> bytes:
     try:
         function, args, kwargs = pickle.loads(message)
         result = function(*args, **kwargs)
+    except MemoryError:
+        os._exit(_OUT_OF_MEMORY)
     except Exception as error:  # noqa: BLE001  # It is raised again in the parent.
         error.add_note("".join(traceback.format_tb(error.__traceback__)))
         failure = error
@@ -147,4 +252,4 @@ def _answer(message: bytes, records: SimpleQueue[logging.LogRecord]) -> bytes:
 
 
 if __name__ == "__main__":
-    _serve(int(sys.argv[1]), sys.argv[2:])
+    _serve(*map(int, sys.argv[1:]))

@@ -14,7 +14,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar, TypeVarTuple
 
 from feedwright.extraction.request import ReadRequest
 from feedwright.extraction.strategies import Extraction, read_response
@@ -33,7 +33,7 @@ from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.merge import merge_feeds
 from feedwright.pipeline.pages import Loaded, PageLoader
 from feedwright.pipeline.paging import follow_pages
-from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.pipeline.processes import reader_pool, usable_cores
 from feedwright.pipeline.selection import CacheState, FeedResult, select, with_needed_text
 from feedwright.settings import Settings
 
@@ -48,6 +48,7 @@ DEFAULT_CONCURRENCY = 16
 _LONG_LIST = 50
 
 T = TypeVar("T")
+Args = TypeVarTuple("Args")
 
 
 class Pipeline:
@@ -112,7 +113,7 @@ class Pipeline:
         if self.executor or cores == 1 or not _suits_processes(definitions):
             results = await each(definitions, self.build, concurrency)
             return [result.feed if isinstance(result, FeedResult) else result for result in results]
-        pool = ProcessPool(cores, [read_response.__module__])
+        pool = reader_pool(definitions[0].settings, cores)
         try:
             async with Pipeline(self.pages.fetcher, self._cache, pool, self._specs) as pipeline:
                 return await pipeline.build_each(definitions, concurrency)
@@ -146,6 +147,10 @@ class Pipeline:
         feed, stop = await follow_pages(first.feed, read_later, definition)
         interruption = stop if isinstance(stop, FetchError) and stop.passing else None
         return replace(FeedResult.of_page(first, cache_state), feed=feed, interruption=interruption)
+
+    async def in_reader(self, parse: Callable[[*Args], T], *args: *Args) -> T:
+        """Run what parses a stranger's bytes where pages are read. The function, `args` and the result pickle."""
+        return await asyncio.get_running_loop().run_in_executor(self.executor, parse, *args)
 
     async def _read_remembering(
         self, definition: FeedDefinition, page: Response | None = None, origin: Origin = "url"
@@ -197,8 +202,7 @@ class Pipeline:
         return await self._extract(replace(request, origin="rendered"), loaded), loaded.cache_state
 
     async def _extract(self, request: ReadRequest, loaded: Loaded) -> Extraction:
-        loop = asyncio.get_running_loop()
-        extraction = await loop.run_in_executor(self.executor, read_response, request, loaded.response)
+        extraction = await self.in_reader(read_response, request, loaded.response)
         if extraction.feed["items"]:
             await self.pages.keep(request.address, loaded)
         return extraction

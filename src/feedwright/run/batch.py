@@ -29,7 +29,7 @@ from feedwright.model.source import SourceEntry
 from feedwright.model.userfiles import WriteError, atomic_writer, write_atomically
 from feedwright.pipeline.cache import content_cache
 from feedwright.pipeline.definition import FeedDefinition
-from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.pipeline.processes import reader_pool, usable_cores
 from feedwright.pipeline.selection import FeedResult
 from feedwright.pipeline.steps import Pipeline, each
 from feedwright.settings import Settings
@@ -44,8 +44,6 @@ _FULL_ADDRESS = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
 
 Listed = dict[str, InputError | None]
 """Each source once, in the list's order. A line that is no address comes with the reason."""
-
-_WORKER_MODULES = ("feedwright.extraction.strategies",)
 
 
 def hashed_name(source: str) -> str:
@@ -180,7 +178,8 @@ async def run_batch(batch: Batch, settings: Settings, record: Callable[[int, Man
     """`record` gets each source's position and outcome as it finishes. No feed is kept after that."""
     _check_writable(batch.folder)
     sources = list(batch.sources)
-    with ProcessPool(min(usable_cores(), batch.at_once, len(sources)), _WORKER_MODULES) as pool:
+    with reader_pool(settings, min(usable_cores(), batch.at_once)) as pool:
+        pool.warm_up()
         fetcher = Fetcher()
         # No store of specs: learning one costs about three times what analysing the page does.
         pipeline = Pipeline(fetcher, content_cache(settings) if batch.use_cache else None, pool)

@@ -18,7 +18,7 @@ from feedwright.deliver.sender import pause
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import HostLimiter, by_turns
 from feedwright.model.errors import SettingsError
-from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.pipeline.processes import reader_pool, usable_cores
 from feedwright.pipeline.steps import Pipeline
 from feedwright.run.dispatch import Dispatcher
 from feedwright.run.jobs import Handler, JobQueue, open_queue
@@ -175,7 +175,7 @@ async def run_worker(
         Store(settings) as sender_store,
         pacer_for(store) as pacer,
         # On the loop or in its threads, a heavy page would hold up the heartbeats.
-        ProcessPool(processes or usable_cores()) as pool,
+        reader_pool(settings, processes or usable_cores()) as pool,
     ):
         async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
             outlets = Outlets(settings, fetcher, channels, flags)

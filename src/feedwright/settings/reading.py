@@ -8,7 +8,7 @@ from datetime import UTC, datetime, tzinfo
 
 from feedwright.model.errors import SettingsError
 from feedwright.model.options import ReadOptions
-from feedwright.settings.values import setting
+from feedwright.settings.values import Seconds, setting
 
 _LANGUAGE = re.compile(r"(?:[a-z]{2,3}(?:[-_][a-z\d]{1,8})*)?", re.IGNORECASE)
 
@@ -20,6 +20,12 @@ class ReadSettings:
     structured_data: bool = setting(True, "Read JSON-LD, microdata and embedded JSON.")
     native_feeds: bool = setting(True, "Read RSS, Atom and JSON Feed as feeds.")
     undated_fallback: bool = setting(True, "Accept a listing that shows no dates.")
+    parse_timeout: Seconds = setting(
+        60, "The longest that a reader process may take for one page.", minimum=1
+    )
+    parse_max_memory: int = setting(
+        1024 * 1024 * 1024, "The most bytes of memory for a reader process, on Linux. 0: no limit."
+    )
     filtered_text_length: int = setting(150, "No effect: accepted from newsworker's files.")
 
     def read_options(self, now: datetime, header_language: str | None = None) -> ReadOptions:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, DateTime, Dialect, Integer, Table, Text, TypeDecorator
+from sqlalchemy import BigInteger, Connection, DateTime, Dialect, Insert, Integer, Table, Text, TypeDecorator
 from sqlalchemy.dialects import postgresql, sqlite
 
 from feedwright.formats.json import item_from_data
@@ -74,6 +74,20 @@ class ItemJson(Json):
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+
+
+def insert_rows(connection: Connection, statement: Insert, rows: Sequence[Mapping[str, Any]]) -> list[int]:
+    """The ids of the rows that went in, in their order. Those skipped by `on_conflict_do_nothing` have none.
+
+    Use this in place of RETURNING, which SQLite has only from 3.35. The table has one integer key.
+    """
+    if connection.dialect.name == "sqlite":
+        results = (connection.execute(statement, row) for row in rows)
+        return [result.lastrowid for result in results if result.rowcount]
+    if not rows:
+        return []
+    # PostgreSQL numbers the rows of a statement in their order.
+    return sorted(connection.scalars(statement.returning(*statement.table.primary_key), rows))
 
 
 def in_chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:

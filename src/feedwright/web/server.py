@@ -15,13 +15,12 @@ from types import FrameType
 import uvicorn
 
 from feedwright.model.errors import FeedwrightError
-from feedwright.pipeline.processes import ProcessPool, usable_cores
+from feedwright.pipeline.processes import ProcessPool, reader_pool
 from feedwright.settings import Settings
 from feedwright.web.access import check_exposure
 from feedwright.web.app import create_app
 from feedwright.web.served.links import listening_address
 
-_MOST_PROCESSES = 4
 _DRAIN_SECONDS = 10
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -37,7 +36,8 @@ def run_server(settings: Settings, announce: Callable[[str], None]) -> None:
     logging.getLogger("uvicorn").handlers = logging.getLogger("feedwright").handlers
     with suppress(KeyboardInterrupt), _listen(settings) as listener:
         settings = settings.replace(port=listener.getsockname()[1])
-        with ProcessPool(min(usable_cores(), _MOST_PROCESSES), ["feedwright.extraction.strategies"]) as pool:
+        with reader_pool(settings) as pool:
+            pool.warm_up()
             asyncio.run(_serve(settings, listener, pool, announce))
 
 
