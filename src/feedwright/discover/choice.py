@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -13,14 +14,15 @@ from feedwright.discover.substitutes import is_convincing
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.options import origin_of
 from feedwright.model.feed import Feed
+from feedwright.model.secrets import redact
 from feedwright.pipeline.definition import FeedDefinition
 
 _OPTIONS = ScanOptions(pages_only=True, sitemaps=When.IF_NOTHING_FOUND, substitutes=When.ALWAYS)
-_REASONS: dict[SubstituteKind, str] = {
-    "page": "The site has no feed that covers the page, so the page itself is read.",
-    "news-page": "The site has no feed with its news, so its news page is read.",
-    "wordpress-api": "The site has no feed with its news, so its WordPress API is read.",
-    "news-sitemap": "The site's news sitemap is read in place of a feed.",
+_READ_INSTEAD: dict[SubstituteKind, str] = {
+    "page": "the page itself",
+    "news-page": "its news page",
+    "wordpress-api": "its WordPress API",
+    "news-sitemap": "its news sitemap",
 }
 
 
@@ -32,18 +34,23 @@ class SourceChoice:
     """A sentence for the user."""
     feed: Feed | None
     """What the address gives now. None if no stories were found anywhere."""
+    forbidden_feed: str | None = None
+    """A feed that might have served, had robots.txt not forbidden it."""
 
 
-async def choose_source(fetcher: Fetcher, request: FeedDefinition) -> SourceChoice:
+async def choose_source(
+    fetcher: Fetcher, request: FeedDefinition, executor: Executor | None = None
+) -> SourceChoice:
     """The site's own feed if it covers the page, else the page, else what else holds the site's news.
 
     Raises the page's error if it cannot be fetched.
     """
-    scan = await scan_site(fetcher, request, _OPTIONS)
+    scan = await scan_site(fetcher, request, replace(_OPTIONS, executor=executor))
     if scan.error:
         raise scan.error
     choice = _choose(scan)
-    return SourceChoice(_with_login(choice.url, request.address), choice.kind, choice.reason, choice.feed)
+    forbidden = next(iter(scan.forbidden), None) if choice.kind != "feed" else None
+    return replace(choice, url=_with_login(choice.url, request.address), forbidden_feed=forbidden)
 
 
 def _choose(scan: Scan) -> SourceChoice:
@@ -56,13 +63,28 @@ def _choose(scan: Scan) -> SourceChoice:
             if covers(found, page.feed, page.url):
                 return _feed(found, "The site's own feed covers the page.")
         if is_convincing(page):
-            return SourceChoice(scan.url, "page", _REASONS["page"], page.feed)
+            return SourceChoice(scan.url, "page", _reason(scan, "page"), page.feed)
     if feeds and not (is_dead(feeds[0]) and scan.substitutes):
         return _feed(feeds[0], "The page shows no list of news, so the site's own feed is read.")
     if scan.substitutes:
         kind, url, feed = scan.substitutes[0]
-        return SourceChoice(url, kind, _REASONS[kind], feed)
+        return SourceChoice(url, kind, _reason(scan, kind), feed)
+    if scan.forbidden:
+        return SourceChoice(scan.url, "page", f"{_refusal(scan)}, and no list of stories was found.", None)
     return SourceChoice(scan.url, "page", "Neither a feed nor a list of stories was found.", None)
+
+
+def _reason(scan: Scan, kind: SubstituteKind) -> str:
+    if scan.forbidden:
+        return f"{_refusal(scan)}, so {_READ_INSTEAD[kind]} is read."
+    if kind == "news-sitemap":
+        return "The site's news sitemap is read in place of a feed."
+    lack = "that covers the page" if kind == "page" else "with its news"
+    return f"The site has no feed {lack}, so {_READ_INSTEAD[kind]} is read."
+
+
+def _refusal(scan: Scan) -> str:
+    return f"The site's robots.txt forbids its feed {redact(scan.forbidden[0])}"
 
 
 def _feed(found: VerifiedFeed, reason: str) -> SourceChoice:

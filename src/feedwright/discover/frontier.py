@@ -134,9 +134,8 @@ class Frontier:
             is_dead_link = isinstance(answer, StatusError) and answer.status in (404, 410)
             if is_vouched_for and isinstance(answer, RobotsError) and not answer.passing:
                 self._scan.forbidden.append(clean_link(candidate.url))
-                self._warn(str(answer))
             elif is_vouched_for and not is_dead_link:
-                self._warn(f"A likely feed could not be checked. {answer}")
+                self._warn(f"A likely feed could not be checked. {answer.message}")
         elif read or looks_like_feed(answer.body, answer.content_type):
             page = await self.take(candidate, answer)
             if page:

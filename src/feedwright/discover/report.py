@@ -10,10 +10,16 @@ from feedwright.discover.ranking import VerifiedFeed
 from feedwright.discover.scan import Scan, Site, Substitute
 from feedwright.model.links import clean_link
 from feedwright.model.scan import ScanItem, ScanResult, Suggestion
+from feedwright.model.secrets import redact
 
 
-def scan_result(scan: Scan, *, entries: bool = False, substitute: bool = False) -> ScanResult:
-    """`entries` adds each feed's items. `substitute` lists the best substitute among the feeds."""
+def scan_result(
+    scan: Scan, *, entries: bool = False, substitute: bool = False, for_screen: bool = False
+) -> ScanResult:
+    """`entries` adds each feed's items. `substitute` lists the best substitute among the feeds.
+
+    `for_screen` words an error for someone who has no terminal.
+    """
     listed = [(_verified(found, scan.site), found.feed) for found in scan.feeds]
     if substitute:
         listed += [(_extracted(best), best.feed) for best in scan.substitutes[:1]]
@@ -33,10 +39,13 @@ def scan_result(scan: Scan, *, entries: bool = False, substitute: bool = False) 
     result = ScanResult(url=scan.url, items=items)
     if scan.substitutes:
         result["suggestions"] = list(map(_suggestion, scan.substitutes))
-    if scan.warnings:
-        result["warnings"] = scan.warnings
-    if scan.error:
-        result["error"] = str(scan.error)
+    if (
+        warnings := [f"The site's robots.txt forbids its feed {redact(url)}." for url in scan.forbidden]
+        + scan.warnings
+    ):
+        result["warnings"] = warnings
+    if error := scan.error:
+        result["error"] = f"{error.message} {error.remedy if for_screen else error.hint}".strip()
     return result
 
 

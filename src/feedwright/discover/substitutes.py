@@ -55,7 +55,7 @@ class Substitutes:
                 raise extraction.failure
         except FeedwrightError as error:
             if kind == "page":
-                self._scan.warnings.append(str(error))
+                self._scan.warnings.append(f"{error.message} {error.remedy}".strip())
             return []
         feed = extraction.feed
         # A news sitemap holds only the last two days, so an empty one is normal.

@@ -15,7 +15,6 @@ from mcp.types import ToolAnnotations
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.mcp.results import cut
 from feedwright.mcp.tools import Tools
-from feedwright.model.advice import without_flags
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.version import __version__
 from feedwright.pipeline.processes import reader_pool
@@ -60,7 +59,7 @@ def _explained(tool: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:
         try:
             return await tool(*args, **kwargs)
         except FeedwrightError as error:
-            text = f"[{error.code}] {error.message} {without_flags(error.hint)}".strip()
+            text = f"[{error.code}] {error.message} {error.remedy}".strip()
             raise ToolError(cut(text, _LONGEST_ERROR)) from error
 
     return call

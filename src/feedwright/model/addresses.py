@@ -26,6 +26,7 @@ _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*\.?|[0-9a-f:.]*:[0-9a-f:.]*(?:
 
 class AddressError(InputError):
     code = "bad_address"
+    plain_hint = "An address looks like example.org/news."
 
 
 def normalize_address(typed: str) -> str:

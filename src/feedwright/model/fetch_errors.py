@@ -16,6 +16,7 @@ class FetchError(FeedwrightError):
 
     code = "fetch_failed"
     advice: ClassVar[str] = ""
+    plain_hint = "Try again later."
 
     def __init__(
         self,
@@ -30,6 +31,11 @@ class FetchError(FeedwrightError):
         self.status = status
         self.retry_after = retry_after
         self.passing = passing
+
+    @property
+    def is_wait(self) -> bool:
+        """The host is well, and only wants no request for `retry_after` seconds."""
+        return bool(self.retry_after) and (self.code == "host_busy" or self.status in (429, 503))
 
 
 class DnsError(FetchError):
@@ -50,6 +56,7 @@ class BrokenResponseError(FetchError):
 class TlsError(FetchError):
     code = "tls"
     advice = "If you trust the site, name its authority in the ca_file setting, or use --insecure."
+    plain_hint = "The site's owner has to mend its certificate, or whoever runs Feedwright has to trust it."
 
 
 class ProxyError(FetchError):
@@ -60,11 +67,13 @@ class ProxyError(FetchError):
 class FetchTimeoutError(FetchError):
     code = "timeout"
     advice = "Try again, or allow more time with --timeout."
+    plain_hint = "The site may be slow or down. Try again later."
 
 
 class TooLargeError(FetchError):
     code = "too_large"
     advice = "If this is the page that you meant, raise the max_content_bytes setting."
+    plain_hint = "Use a shorter page of the site, or its feed."
 
 
 class RedirectError(FetchError):
@@ -75,21 +84,25 @@ class RedirectError(FetchError):
 class BlockedAddressError(FetchError):
     code = "blocked_address"
     advice = "To allow it, add the host to the private_hosts setting."
+    plain_hint = "Whoever runs Feedwright can allow this host."
 
 
 class RobotsError(FetchError):
     code = "robots"
     advice = "If the site is yours or you have its permission, use --ignore-robots."
+    plain_hint = "The site does not want robots there. Try another of its pages, or ask its owner."
 
 
 class HostBusyError(FetchError):
     code = "host_busy"
     advice = "Try again later, or raise the max_host_wait setting."
+    plain_hint = "Try again later."
 
 
 class RenderError(FetchError):
     code = "render_failed"
     advice = "Try again, or try without --render."
+    plain_hint = "Try again later, or try the site's feed."
 
 
 class StatusError(FetchError):
@@ -101,10 +114,11 @@ class StatusError(FetchError):
     def of(cls, url: str, status: int, retry_after: float | None) -> StatusError:
         passing = status in PASSING_STATUSES
         hint = _STATUS_HINTS.get(status, "Try again later." if passing else "Check the address in a browser.")
-        if retry_after:
-            hint = f"It asks for a pause of {retry_after:.0f} seconds. {hint}"
+        pause = f"It asks for a pause of {retry_after:.0f} seconds. " if retry_after else ""
         message = f"{url} answered {_status_name(status)}."
-        return cls(message, hint, status=status, retry_after=retry_after, passing=passing)
+        error = cls(message, pause + hint, status=status, retry_after=retry_after, passing=passing)
+        error.plain_hint = pause + _PLAIN_STATUS_HINTS.get(status, hint)
+        return error
 
 
 _STATUS_HINTS = {
@@ -114,6 +128,11 @@ _STATUS_HINTS = {
     410: "The page is gone for good.",
     429: "Ask less often, or raise the per_host_delay setting.",
     451: "The site is not offered in your region.",
+}
+_PLAIN_STATUS_HINTS = {
+    401: "It wants a login. A name and password can go in the address: https://name:password@example.org/feed.",
+    403: "The site may refuse robots or want a login. Try its feed, if it has one.",
+    429: "Ask this site less often.",
 }
 
 
@@ -134,18 +153,21 @@ class BotChallengeError(ObstacleError):
     code = "bot_challenge"
     cause = "shows a check against robots in place of the page"
     advice = "Pass it in your browser, then give that browser's --cookies and --user-agent."
+    plain_hint = "The site keeps robots out. Try its feed, if it has one."
 
 
 class ConsentWallError(ObstacleError):
     code = "consent_wall"
     cause = "asks for consent to cookies in place of the page"
     advice = "Answer in your browser, export its cookies and pass them with --cookies."
+    plain_hint = "Try the site's feed, or a page of it that opens without the question."
 
 
 class LoginWallError(ObstacleError):
     code = "login_wall"
     cause = "asks for a login"
     advice = "Sign in with your browser, export its cookies and pass them with --cookies."
+    plain_hint = "Use a public page, or a private feed's address if the site offers one."
 
 
 class ScriptShellError(ObstacleError):
@@ -154,6 +176,7 @@ class ScriptShellError(ObstacleError):
     advice = (
         "Use --render (in watch, the render setting), or give the address of the JSON that the page loads."
     )
+    plain_hint = "Try the site's feed, or the address of the JSON that the page loads."
 
 
 def obstacle_error(obstacle: str, url: str, status: int | None = None) -> ObstacleError:

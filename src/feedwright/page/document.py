@@ -96,7 +96,7 @@ def _parse(source: str) -> turbohtml.Document:
         if cast(float, document.xpath("count(//*)")) > MOST_ELEMENTS:
             raise TooHeavyError(
                 f"The page has more than {MOST_ELEMENTS:,} elements, which is too many to read.",
-                TooHeavyError.remedy,
+                TooHeavyError.plain_hint,
             )
         if end >= len(source):
             return document

@@ -40,7 +40,6 @@ _own_log = logging.getLogger("feedwright")
 
 class WorkerError(FeedwrightError):
     code = "worker_failed"
-    remedy = "The page may be too much for this machine's memory."
 
 
 class Limits(NamedTuple):

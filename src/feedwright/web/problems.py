@@ -9,7 +9,6 @@ from http import HTTPStatus
 
 from starlette.responses import JSONResponse, Response
 
-from feedwright.model.advice import without_flags
 from feedwright.model.errors import ContentError, FeedwrightError, InputError, MissingExtraError
 from feedwright.model.fetch_errors import FetchError
 from feedwright.model.secrets import redact
@@ -92,7 +91,7 @@ class Problem:
             # Its message names the database's file or host, and any reader may be asking.
             log.error("%s", error.message, extra={"code": error.code, "hint": error.hint})
             return cls(status, error.code, "The database failed.", "The server's log says why.", headers)
-        return cls(status, error.code, redact(error.message), without_flags(error.hint), headers)
+        return cls(status, error.code, redact(error.message), error.remedy, headers)
 
     @property
     def title(self) -> str:

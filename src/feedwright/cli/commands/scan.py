@@ -66,7 +66,7 @@ def command(
         if scan.error:
             report_error(scan.error)
         else:
-            _remark_on(result)
+            _remark_on(result, bool(scan.forbidden))
     if not all(scan.error for scan in scans):
         write_output(render_scan(results if len(urls) > 1 else results[0], fmt), output)
     if any(scan.error for scan in scans):
@@ -91,10 +91,13 @@ def _scan(urls: tuple[str, ...], settings: Settings, options: ScanOptions) -> li
     return asyncio.run(scan())
 
 
-def _remark_on(result: ScanResult) -> None:
+def _remark_on(result: ScanResult, is_forbidden: bool) -> None:
     for warning in result.get("warnings", []):
         log.warning("%s", warning)
-    if not result["items"]:
+    if is_forbidden and not result["items"]:
+        hint = "If you may read it, use --ignore-robots."
+        log.warning("No feed of %s is open to robots.", result["url"], extra={"hint": hint})
+    elif not result["items"]:
         hints = [
             f'To make one of the {best["num_entries"]} stories in "{best["title"]}", run: {best["command"]}'
             for best in result.get("suggestions", [])[:1]
