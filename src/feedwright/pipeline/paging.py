@@ -17,9 +17,15 @@ log = logging.getLogger(__name__)
 # A page's order is judged by its last dates, since its first items may be pinned.
 _TAIL = 3
 
+WantsMore = Callable[[Feed, int], Awaitable[bool]]
+"""Whether to read on, given the pages so far as one feed, and their number."""
+
 
 async def follow_pages(
-    first: Feed, read_page: Callable[[str], Awaitable[Feed]], definition: FeedDefinition
+    first: Feed,
+    read_page: Callable[[str], Awaitable[Feed]],
+    definition: FeedDefinition,
+    wants_more: WantsMore | None = None,
 ) -> tuple[Feed, FeedwrightError | None]:
     """Items stay in page order. A later page that fails gives a warning and its error, and stays `next_url`."""
     feed, page, wanted = first.copy(), first, definition.wanted
@@ -37,6 +43,8 @@ async def follow_pages(
         if story_address(url) in visited:
             log.info("The next link leads back to %s.", redact(url))
             feed["next_url"] = None
+            break
+        if wants_more and not await wants_more(feed, number - 1):
             break
         try:
             page = await read_page(url)
