@@ -25,8 +25,8 @@ def to_json(value: object, *, indent: int | None = None) -> str:
 
 def item_from_data(data: dict[str, Any]) -> Item:
     """The item that `to_json` wrote, once parsed."""
-    pubdate = data.get("pubdate")
-    return cast(Item, data | {"pubdate": datetime.fromisoformat(pubdate) if pubdate else None})
+    dates = {key: datetime.fromisoformat(data[key]) for key in ("pubdate", "revised") if data.get(key)}
+    return cast(Item, data | {"pubdate": None} | dates)
 
 
 def _as_text(value: object) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from math import inf
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict, cast
 
 ContentKind = Literal["html", "text"]
 
@@ -16,12 +17,64 @@ class Enclosure(TypedDict):
     length: int | None
 
 
+class Picture(TypedDict):
+    url: str
+    description: str
+
+
+class ItemSource(TypedDict):
+    title: str
+    link: str
+
+
+class Extension(TypedDict):
+    """An element of another vocabulary that passes through unread, such as `itunes:duration`."""
+
+    name: str
+    text: NotRequired[str]
+    attributes: NotRequired[dict[str, str]]
+    children: NotRequired[list[Extension]]
+
+
+EXTENSION_NAMESPACES = {
+    "itunes": "http://www.itunes.com/dtds/podcast-1.0.dtd",
+    "podcast": "https://podcastindex.org/namespace/1.0",
+    "psc": "http://podlove.org/simple-chapters",
+    "googleplay": "http://www.google.com/schemas/play-podcasts/1.0",
+    "slash": "http://purl.org/rss/1.0/modules/slash/",
+    "wfw": "http://wellformedweb.org/CommentAPI/",
+    "georss": "http://www.georss.org/georss",
+}
+
+
+class ItemDetails(TypedDict, total=False):
+    """What only some feeds say of an item. No id or hash depends on it."""
+
+    revised: datetime
+    comments: str
+    """The address of its discussion."""
+    pictures: list[Picture]
+    """Those attached to it, where there are several or one is described."""
+    source: ItemSource
+    """The feed that it came from, where that is another than the one that holds it."""
+    extensions: list[Extension]
+
+
+class FeedDetails(TypedDict, total=False):
+    icon: str
+    image: str
+    """A logo, or a podcast's cover."""
+    author: str
+    copyright: str
+    extensions: list[Extension]
+
+
 class ItemExtra(TypedDict):
     links: list[str]
     images: list[str]
 
 
-class Item(TypedDict):
+class Item(ItemDetails):
     title: str
     description: str | None
     """Plain text."""
@@ -49,7 +102,7 @@ class Provenance(TypedDict):
     effective_url: str
 
 
-class Feed(TypedDict):
+class Feed(FeedDetails):
     title: str
     language: str | None
     link: str
@@ -58,6 +111,8 @@ class Feed(TypedDict):
     provenance: Provenance
     next_url: str | None
     native_format: NotRequired[str]
+    id: NotRequired[str]
+    """What names a served feed, whose source's address is not told."""
 
 
 class FeedSummary(TypedDict):
@@ -67,7 +122,7 @@ class FeedSummary(TypedDict):
     language: str | None
 
 
-class FeedHead(FeedSummary):
+class FeedHead(FeedSummary, FeedDetails):
     """What the last reading found besides items, free of secrets."""
 
     provenance: NotRequired[Provenance]
@@ -100,6 +155,11 @@ class Draft:
     raw_html: str | None = None
     links: list[str] = field(default_factory=list)
     images: list[str] = field(default_factory=list)
+    details: ItemDetails = field(default_factory=ItemDetails)
+    shown_title: str | None = None
+    shown_description: str | None = None
+    shown_link: str | None = None
+    """These three go into the item, where they say more than the plain ones that its id is made from."""
 
     def fill_gaps(self, other: Draft) -> None:
         """Takes what this draft lacks from another showing of the same story."""
@@ -110,6 +170,10 @@ class Draft:
         self.image = self.image or other.image
         self.author = self.author or other.author
         self.categories = self.categories or other.categories
+
+
+def feed_details(feed: Mapping[str, object]) -> FeedDetails:
+    return cast(FeedDetails, {key: feed[key] for key in FeedDetails.__annotations__ if feed.get(key)})
 
 
 def within_item_limit(drafts: list[Draft], warnings: list[str]) -> list[Draft]:

@@ -29,6 +29,7 @@ def finish_items(drafts: list[Draft], page_url: str, *, native: bool = False) ->
         handle = next((handle for handle in own if uses[handle] == 1), None)
         unique_id = _digest(handle) if handle else content_hash
         if unique_id not in items:
+            link = clean_link(draft.shown_link) if draft.shown_link else link
             address = (link and resolve_link(page_url, link)) or page_url
             items[unique_id] = _item(draft, address, unique_id, content_hash)
     return list(items.values())
@@ -106,8 +107,8 @@ def _item(draft: Draft, link: str, unique_id: str, content_hash: str) -> Item:
     links = draft.links or ([link] if draft.link else [])
     images = draft.images or ([draft.image] if draft.image else [])
     item = Item(
-        title=draft.title,
-        description=draft.description,
+        title=draft.shown_title or draft.title,
+        description=draft.shown_description or draft.description,
         pubdate=draft.pubdate,
         link=link,
         unique_id=unique_id,
@@ -116,6 +117,7 @@ def _item(draft: Draft, link: str, unique_id: str, content_hash: str) -> Item:
         extra={"links": list(dict.fromkeys(map(clean_link, links))), "images": images},
         image=draft.image,
         enclosures=draft.enclosures,
+        **draft.details,
     )
     if draft.author:
         item["author"] = draft.author

@@ -27,6 +27,7 @@ _USER_SAFE = "!$%&'()*+,:"
 _PATH_SAFE = "!$%&'()*+,/:;=@[]"
 _QUERY_SAFE = "!$%&()*+,/:;=?@[\\]^`{|}"
 _FRAGMENT_SAFE = "!#$%&'()*+,/:;=?@[\\]^{|}"
+_NO_URI_CHARACTER = re.compile(r"[\[\]\\^`{|}]|%(?![0-9a-fA-F]{2})")
 
 _TRACKING_KEY = re.compile(
     r"""
@@ -95,6 +96,14 @@ def quote_link(url: str) -> str | None:
     if fragment:
         link += "#" + quote(fragment, _FRAGMENT_SAFE)
     return link
+
+
+def as_uri(link: str) -> str:
+    """A quoted link in the stricter form of RFC 3986, which feeds must have."""
+    origin_end = link.find("/", len("https://"))
+    rest, mark, fragment = link[origin_end:].partition("#")
+    tail = _NO_URI_CHARACTER.sub(lambda found: quote(found[0]), rest + mark + fragment.replace("#", "%23"))
+    return link[:origin_end] + tail
 
 
 def clean_link(url: str, keep: Container[str] = ()) -> str:

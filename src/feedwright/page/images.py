@@ -22,6 +22,8 @@ _PLACEHOLDER = re.compile(
 _LONGEST_PLACEHOLDER = 32
 _SRCSET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)[wx])?")
 _CSS_ADDRESS = re.compile(r"background[^;]*?url\(\s*['\"]?([^'\")]+)", re.IGNORECASE)
+_FORMULA_NAME = re.compile(r"\b(?:(?:la)?tex|math|equation|formula)\b", re.IGNORECASE)
+_TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|^\$.+\$$")
 # Icons, bullets and counters declare a side below this many pixels.
 _SMALLEST_SIDE = 40
 
@@ -47,7 +49,11 @@ def _is_tiny(element: Element) -> bool:
     # A lazy placeholder may declare 0 or 1 for a picture that is large.
     if not (width or height) or element.attr("data-src"):
         return False
-    return all(_is_short(side) for side in (width, height) if side)
+    return all(_is_short(side) for side in (width, height) if side) and not _is_formula(element)
+
+
+def _is_formula(image: Element) -> bool:
+    return bool(_FORMULA_NAME.search(image.attr("class") or "") or _TEX.search(image.attr("alt") or ""))
 
 
 def _is_short(side: str) -> bool:
@@ -98,3 +104,10 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         return 1.0
+
+
+def site_icon(page: Page) -> str | None:
+    """The icon that the page names. Many readers show no SVG, so that is the last choice."""
+    links = page.document.select("link[rel~='icon' i][href], link[rel~='apple-touch-icon' i][href]")
+    addresses = [address for link in links if (address := page.resolve(link.attr("href") or "about:blank"))]
+    return min(addresses, key=lambda address: ".svg" in address.lower(), default=None)

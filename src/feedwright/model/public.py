@@ -1,0 +1,85 @@
+"""A feed as others may see it.
+
+The address of a native feed can be a secret in any of its parts, so the link that the feed declares stands
+in for all of it. A page is its own link, and loses only its login and tokens.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from feedwright.model.feed import Feed, Item
+from feedwright.model.links import clean_link, resolve_link
+from feedwright.model.secrets import mask_address, redact
+
+_ADDRESS = re.compile(r"""https?://[^\s"<>]*[^\s"<>.,:;!?')]""", re.IGNORECASE)
+
+
+class Cover:
+    """Hides the addresses at which one source is read. `declared` is the link that it gives for itself."""
+
+    def __init__(self, polled: Iterable[str], declared: str | None, *, is_native: bool) -> None:
+        addresses = [address for address in polled if address]
+        self._is_native = is_native
+        self._polled = {_page_of(address) for address in addresses}
+        link = declared or next(iter(addresses), "")
+        is_hidden = is_native and _page_of(link) in self._polled
+        self.link = redact((resolve_link(link, "/") or "") if is_hidden else link)
+
+    def address(self, link: str) -> str:
+        """An entry with no page of its own links to its source."""
+        if _page_of(link) not in self._polled:
+            return link
+        if not self._is_native:
+            return redact(link)
+        _, mark, fragment = link.partition("#")
+        return self.link.partition("#")[0] + mark + fragment
+
+    def text(self, text: str) -> str:
+        return redact(_ADDRESS.sub(lambda found: self.address(found[0]), text))
+
+    def warning(self, text: str) -> str:
+        """It may also name a later page or the end of a redirect, which hold the same secret."""
+        return _ADDRESS.sub(lambda _: self.link, text) if self._is_native else mask_address(text)
+
+    def item(self, item: Item) -> Item:
+        shown = item.copy()
+        for key in ("link", "title", "native_id", "comments"):
+            if (value := item.get(key)) and value.startswith("http"):
+                shown[key] = self.address(value)
+        if links := item.get("extra", {}).get("links"):
+            shown["extra"] = {**item["extra"], "links": list(map(self.address, links))}
+        if (source := item.get("source")) and source.get("link"):
+            shown["source"] = {**source, "link": self.address(source["link"])}
+        return shown
+
+
+def cover_of(feed: Feed, *also_polled: str) -> Cover:
+    provenance = feed.get("provenance")
+    polled = [provenance.get("effective_url", "") if provenance else "", *also_polled]
+    return Cover(polled, feed.get("link"), is_native="native_format" in feed)
+
+
+def public_feed(feed: Feed) -> Feed:
+    """Only `effective_url` and `next_url`, which no reader's format holds, still tell the address, masked."""
+    cover, shown = cover_of(feed), feed.copy()
+    if feed.get("link"):
+        shown["link"] = cover.link
+    for key in ("title", "description"):
+        if feed.get(key):
+            shown[key] = cover.text(feed[key])
+    if "items" in feed:
+        shown["items"] = list(map(cover.item, feed["items"]))
+    if (provenance := feed.get("provenance")) and (polled := provenance.get("effective_url")):
+        masked = mask_address(polled) if "native_format" in feed else redact(polled)
+        warnings = list(map(cover.warning, provenance.get("warnings", [])))
+        shown["provenance"] = {**provenance, "effective_url": masked, "warnings": warnings}
+        if masked != polled and (next_url := feed.get("next_url")):
+            shown["next_url"] = mask_address(next_url)
+    return shown
+
+
+def _page_of(link: str) -> str:
+    """The same for an address as it was typed, as it was asked for and as it was stored."""
+    return redact(clean_link(resolve_link("", link) or link)).partition("#")[0].partition("://")[2]
