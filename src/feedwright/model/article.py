@@ -57,6 +57,11 @@ class Record:
     author: str | None = None
     language: str | None = None
     image: str | None = None
+    categories: tuple[str, ...] = ()
+    """As the feed gave them."""
+    keywords: tuple[str, ...] = ()
+    group_id: int | None = None
+    """Shared by the stories that tell of one event."""
     published_at: datetime | None
     crawled_at: datetime | None
     """None until the story's page has been read."""

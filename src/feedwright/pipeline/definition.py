@@ -97,7 +97,7 @@ class FeedDefinition:
 
 
 def source_filter(options: SourceOptions) -> ItemFilter:
-    return ItemFilter.parse(options.include, options.exclude)
+    return ItemFilter.parse(options.include, options.exclude, query=options.query)
 
 
 def has_full_text(options: SourceOptions, settings: Settings) -> bool:

@@ -7,7 +7,7 @@ from sqlalchemy import Column, ForeignKey, Index, Integer, Table, Text
 from feedwright.store.columns import Json, Moment, OutsideText, RowId
 from feedwright.store.tables import metadata
 
-# The long texts come last, because SQLite reads a row from its start.
+# What a search narrows by comes before the long texts, because SQLite reads a row from its start.
 articles = Table(
     "articles",
     metadata,
@@ -36,6 +36,11 @@ articles = Table(
     Column("summary", OutsideText),
     Column("full_content", OutsideText),
     Column("content_html", OutsideText),
+    Column("group_id", RowId),
+    Column("keywords", Json(tuple[str, ...]), nullable=False, server_default="[]"),
+    Column("categories", Json(tuple[str, ...]), nullable=False, server_default="[]"),
+    Index("articles_by_group", "group_id"),
+    Index("articles_by_age", "created_at"),
     Index("articles_by_link", "link", unique=True),
     Index("articles_by_entry", "entry", unique=True),
     Index("articles_by_date", "dated_at"),
@@ -45,6 +50,9 @@ articles = Table(
     Index("articles_by_copy", "copied_to"),
     sqlite_autoincrement=True,
 )
+
+# The links of deleted records, so that no crawl or poll archives them again.
+deleted_articles = Table("deleted_articles", metadata, Column("link", OutsideText, primary_key=True))
 
 # The active feeds that MongoDB last listed, so that a crawl goes on while it is down.
 mongodb_feeds = Table(
