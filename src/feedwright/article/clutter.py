@@ -11,6 +11,8 @@ from feedwright.article.words import ends_sentence
 from feedwright.model.addresses import host_of
 from feedwright.page import Element, Node, Page
 
+PAGE_WORD = "pages?|seiten?|p[áa]ginas?|strona|sida|sayfa|страница"
+
 _NEVER_TEXT = (
     "script, style, template, noscript, svg, canvas, iframe, object, embed, video, audio, "
     "button:not([aria-expanded]), select, textarea, input, label, dialog, nav, rt, rp"
@@ -26,6 +28,7 @@ _FURNITURE_NAME = re.compile(
     r"\b(?:ads?|advert\w*|sponsor\w*|promo|promotion|banner|newsletters?|subscribe|subscription|signup"
     r"|sign up|cta|call to action|related\w*|recommend\w*|read (?:more|also|next)|readmore|more stories"
     r"|popular|trending|teasers?|share|sharing|social|comments?|breadcrumbs?|pagination|pager|tags|byline"
+    r"|page (?:links|numbers)"
     r"|author|bio|dateline|timestamp|meta|toc|table of contents|sidebar|footer|nav|navigation|menu|cookies?"
     r"|consent|modal|popup|tooltip|popover|disclaimer|disclosure|copyright|sr only|screen reader"
     r"|visually ?hidden|no ?print|nocontent|btn|button|player|donat\w+)\b"
@@ -51,6 +54,10 @@ _ADVERT_LABEL = re.compile(
 )
 # A story may well tell of someone else's appeal.
 _REPORTED = re.compile(r"\b(?:said|says|told|urged|asked|according to|sagte|déclaré|dijo)\b|^[“\"„«]")
+_PAGER = re.compile(
+    rf"(?:\W*(?:{PAGE_WORD}|\d{{1,2}}|of|von|next|prev|previous|continued?|on|nächste|weiter|zurück)\b)++\W*",
+    re.IGNORECASE,
+)
 _LABELLED = re.compile(r"\W*(?:[^\W\d]+ ){0,3}[^\W\d]+ ?[:|：]")
 _MOSTLY_LINK = 0.5
 _WHOLLY_LINK = 0.85
@@ -103,6 +110,8 @@ def is_aside(block: Block, page: Page) -> bool:
     if block.tag in HEADINGS or block.within("td, th, blockquote, pre"):
         return False
     if _ADVERT_LABEL.fullmatch(block.letters) or _is_teaser(block, page):
+        return True
+    if block.link_weight and block.weight < _LONGEST_APPEAL and _PAGER.fullmatch(block.text):
         return True
     is_short_link = block.link_weight > 0 and block.weight < _LONGEST_APPEAL and block.tag != "li"
     return is_short_link and _appeals(block)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated
 
@@ -10,7 +10,6 @@ from pydantic import Field
 
 from feedwright.archive import search as searching
 from feedwright.archive.search import Search
-from feedwright.article.extraction import KnownFacts
 from feedwright.discover import ScanOptions, scan_result, scan_site
 from feedwright.extraction.explain.formats import render_report
 from feedwright.mcp import results
@@ -18,7 +17,7 @@ from feedwright.mcp.results import MOST_FEEDS, MOST_ITEMS
 from feedwright.model.advice import without_flags
 from feedwright.model.secrets import redact
 from feedwright.pipeline.definition import FeedDefinition
-from feedwright.pipeline.full_text import article_of
+from feedwright.pipeline.full_text import fetch_article
 from feedwright.pipeline.steps import Pipeline
 from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
@@ -101,9 +100,12 @@ class Tools:
     ) -> results.Story:
         """Fetch one story and give its plain text, without menus, adverts or comments."""
         request, pages = FeedDefinition(url, self._settings), self._pipeline.pages
-        loaded = await pages.load(request.address, request.fetch_options(), ttl=self._settings.content_ttl)
-        article, _ = await asyncio.to_thread(article_of, loaded.response, self._settings, KnownFacts())
-        await pages.keep(request.address, loaded)
+        # An agent that asks again wants the page as it is now, not last week's copy.
+        settings = replace(self._settings, full_text_ttl=self._settings.content_ttl)
+        reading = await fetch_article(
+            pages, request.address, request.fetch_options(), settings, executor=self._pipeline.executor
+        )
+        article = reading.article
         end = offset + _held(max_chars, _LONGEST_TEXT)
         return results.Story(
             url=redact(article["url"]),

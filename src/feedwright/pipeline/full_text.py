@@ -8,31 +8,34 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
 from feedwright.article.blocks import layout_of, plain_text, text_blocks
 from feedwright.article.boilerplate import STORIES_TO_REMEMBER
+from feedwright.article.continuation import continues
 from feedwright.article.extraction import (
     ArticleReading,
     KnownFacts,
     NoArticleError,
-    read_article,
+    cut_short,
+    joined,
     without_boilerplate,
+    without_repeats,
 )
 from feedwright.article.extractors import build_chain
-from feedwright.fetch.options import FetchOptions
+from feedwright.article.responses import Part, read_part
+from feedwright.fetch.options import FetchOptions, origin_of
 from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.article import Article
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed, Item
-from feedwright.model.fetch_errors import obstacle_error
+from feedwright.model.fetch_errors import RedirectError
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
-from feedwright.page import Page
-from feedwright.page.obstacles import find_obstacle
 from feedwright.pipeline.definition import FeedDefinition
-from feedwright.pipeline.pages import PageLoader
+from feedwright.pipeline.pages import Loaded, PageLoader
 from feedwright.pipeline.selection import AddText
 from feedwright.settings import Settings
 
@@ -43,9 +46,97 @@ Outcome = ArticleReading | FeedwrightError
 SiteStories = Mapping[str, Sequence[list[str]]]
 """By the host of their links, the fingerprints of stories that were read before, newest first."""
 
-# In words. A longer text is a story, whatever form its page also has, or wherever else it is shown.
-_LONGEST_WALL = 1000
+# In words. A longer text is a story, wherever else it is shown.
 _LONGEST_NOTICE = 150
+_MOST_WRAPPERS = 5
+_MOST_PAGES = 30
+_NOTHING_KNOWN = KnownFacts()
+
+
+async def fetch_article(
+    pages: PageLoader,
+    url: str,
+    options: FetchOptions,
+    settings: Settings,
+    *,
+    executor: Executor | None = None,
+    known: KnownFacts = _NOTHING_KNOWN,
+    first: Response | None = None,
+    refresh: bool = False,
+) -> ArticleReading:
+    """The whole article at `url`: behind redirect pages, over several pages, or in a PDF.
+
+    `first` is the answer from `url`, where the caller has it already. Pages are read in `executor`.
+    Raises a FeedwrightError, which is a NoArticleError where the page came and has no story.
+    """
+    options = replace(options, home_origin=options.home_origin or origin_of(url))
+    story = _Story(pages, options, settings, executor, refresh)
+    return await story.whole(await story.opening(url, known, first))
+
+
+@dataclass(slots=True)
+class _Story:
+    """The requests for one article."""
+
+    pages: PageLoader
+    options: FetchOptions
+    settings: Settings
+    executor: Executor | None
+    refresh: bool
+    visited: set[str] = field(default_factory=set)
+
+    async def opening(self, url: str, known: KnownFacts, first: Response | None) -> Part:
+        """The first page, behind any that only lead to it."""
+        part = await self._read(url, known, held=first)
+        for _ in range(_MOST_WRAPPERS):
+            if not part.wrapped or _page_of(part.wrapped) in self.visited:
+                break
+            part = await self._read(part.wrapped, known)
+        if part.wrapped:
+            raise RedirectError(redact(f"{url} leads from one redirect page to another, and to no story."))
+        return part
+
+    async def whole(self, part: Part) -> ArticleReading:
+        """The first page's text and that of the pages after it. Where one fails, a link to it stands in."""
+        if isinstance(part.outcome, FeedwrightError):
+            raise part.outcome
+        parts, missing = [part.outcome], None
+        while (link := part.next_page) and _page_of(link.url) not in self.visited:
+            if len(parts) == _MOST_PAGES:
+                missing = link.url, f"It has more than {_MOST_PAGES} pages."
+                break
+            try:
+                # No hint: a later page must show its own headline to prove that it belongs.
+                part = await self._read(link.url, _NOTHING_KNOWN, len(parts) + 1)
+            except FeedwrightError as error:
+                part = Part(error)
+            if isinstance(part.outcome, FeedwrightError):
+                missing = (link.url, part.outcome.message) if link.is_certain or parts[1:] else None
+                break
+            more = await asyncio.to_thread(without_repeats, part.outcome, parts)
+            if not more or not continues(parts[0].article, more.article, link):
+                break
+            parts.append(more)
+        whole = await asyncio.to_thread(joined, parts)
+        return cut_short(whole, *missing) if missing else whole
+
+    async def _read(self, url: str, known: KnownFacts, number: int = 1, held: Response | None = None) -> Part:
+        if held:
+            loaded = Loaded(held, "off")
+        else:
+            ttl = self.settings.full_text_ttl
+            loaded = await self.pages.load(url, self.options, ttl=ttl, refresh=self.refresh)
+        response = loaded.response
+        self.visited.update(map(_page_of, (url, response.url)))
+        if origin_of(response.url) != self.options.home_origin:
+            # Another origin must not choose where on the source's own its credentials are used.
+            self.options = replace(self.options, headers={})
+        loop = asyncio.get_running_loop()
+        part = await loop.run_in_executor(self.executor, read_part, response, self.settings, known, number)
+        # A gallery will have no story next time either. A wall may be gone by then.
+        if part.wrapped or isinstance(part.outcome, ArticleReading | NoArticleError):
+            await self.pages.keep(url, loaded)
+        return part
 
 
 class FullText:
@@ -128,27 +219,22 @@ class FullText:
         return await asyncio.to_thread(lambda: list(map(compared, items, outcomes)))
 
     async def _read(self, item: Item, definition: FeedDefinition, options: FetchOptions) -> Outcome:
-        link, settings = item["link"], definition.settings
+        link = item["link"]
         try:
-            loaded = await self._pages.load(
-                link, options, ttl=settings.full_text_ttl, refresh=definition.refresh
+            return await fetch_article(
+                self._pages,
+                link,
+                options,
+                definition.settings,
+                executor=self._executor,
+                known=KnownFacts(title=item["title"], date=item["pubdate"]),
+                refresh=definition.refresh,
             )
-            hints = KnownFacts(title=item["title"], date=item["pubdate"])
-            try:
-                reading = await asyncio.get_running_loop().run_in_executor(
-                    self._executor, article_of, loaded.response, settings, hints
-                )
-            except NoArticleError as error:
-                # A PDF or a gallery will have no story next time either. A wall may be gone by then.
-                await self._pages.keep(link, loaded)
-                return error
-            await self._pages.keep(link, loaded)
         except FeedwrightError as error:
             return error
         except Exception as error:  # The boundary that keeps one story from costing the whole feed.
             log.debug("Reading %s raised:", redact(link), exc_info=True)
             return FeedwrightError(redact(f"Reading {link} met a bug in Feedwright: {error!r}."))
-        return reading
 
 
 async def all_of(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
@@ -159,21 +245,6 @@ async def all_of(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
     return [task.result() for task in tasks]
-
-
-def article_of(response: Response, settings: Settings, hints: KnownFacts) -> ArticleReading:
-    """No I/O and plain data on both sides, so it can run in a thread or a process."""
-    options = settings.read_options(response.fetched_at, response.headers.get("content-language"))
-    chain = build_chain(settings)
-    try:
-        reading = read_article(response.body, response.url, response.content_type, chain, options, hints)
-    except NoArticleError:
-        _refuse_obstacle(response)
-        raise
-    if reading.article["word_count"] <= _LONGEST_WALL:
-        # A script's shell often holds the whole story in its markup for robots.
-        _refuse_obstacle(response, harmless="javascript_shell")
-    return reading
 
 
 def with_article(item: Item, article: Article) -> Item:
@@ -208,13 +279,6 @@ def own_text(item: Item) -> str:
     return max(text, item["description"] or "", key=len)
 
 
-def _refuse_obstacle(response: Response, harmless: str | None = None) -> None:
-    if "html" in (response.content_type or "html"):
-        obstacle = find_obstacle(Page(response.body, response.url, response.content_type), response.headers)
-        if obstacle and obstacle != harmless:
-            raise obstacle_error(obstacle, response.url, response.status) from None
-
-
 def _page_of(link: str) -> str:
     return without_credentials(link).partition("#")[0]
 
@@ -231,7 +295,7 @@ def _compared(outcome: Outcome, site_stories: list[list[str]]) -> Outcome:
     """`outcome` once it has been held against its site's stories, which include its own."""
     if isinstance(outcome, FeedwrightError):
         return outcome
-    article, marks = outcome
+    article, marks = outcome.article, outcome.fingerprints
     if marks and article["word_count"] <= _LONGEST_NOTICE and site_stories.count(marks) > 1:
         return NoArticleError(f"{article['url']} shows the same notice as other stories, not its own text.")
     return outcome._replace(article=without_boilerplate(article, site_stories[:STORIES_TO_REMEMBER]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from feedwright.cli.output import write_output
 from feedwright.cli.reading_options import read_local
 
 if TYPE_CHECKING:
-    from feedwright.model.response import Response
+    from feedwright.article.extraction import ArticleReading
     from feedwright.settings import Settings
 
 
@@ -33,25 +34,29 @@ def command(
     from feedwright.article.document import format_article
     from feedwright.article.extraction import KnownFacts, read_article
     from feedwright.article.extractors import build_chain
-    from feedwright.model.response import Response
 
     local = read_local(file, base_url, settings, has_url=url is not None)
     chain = build_chain(settings)
-    page = Response(url=local.url, body=local.content) if local else _fetch(url or "", settings)
-    read_options = settings.read_options(page.fetched_at, page.headers.get("content-language"))
-    reading = read_article(page.body, page.url, page.content_type, chain, read_options, KnownFacts())
+    read_options = settings.read_options(datetime.now(UTC))
+    if local:
+        reading = read_article(local.content, local.url, None, chain, read_options, KnownFacts())
+    else:
+        reading = _fetch(url or "", settings)
     write_output(format_article(reading.article, fmt, read_options.zone), output)
 
 
-def _fetch(typed: str, settings: Settings) -> Response:
+def _fetch(typed: str, settings: Settings) -> ArticleReading:
     import asyncio
 
     from feedwright.fetch.fetcher import Fetcher
     from feedwright.fetch.options import FetchOptions
     from feedwright.model.addresses import normalize_address
+    from feedwright.pipeline.full_text import fetch_article
+    from feedwright.pipeline.pages import PageLoader
 
-    async def fetch(url: str) -> Response:
+    async def fetch(url: str) -> ArticleReading:
+        fetch_options = FetchOptions.from_settings(settings).for_source(url, typed=True)
         async with Fetcher() as fetcher:
-            return await fetcher.fetch(url, FetchOptions.from_settings(settings).for_source(url, typed=True))
+            return await fetch_article(PageLoader(fetcher), url, fetch_options, settings)
 
     return asyncio.run(fetch(normalize_address(typed)))
