@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from time import monotonic
 
@@ -25,7 +26,8 @@ from feedwright.run.jobs import Handler, JobQueue, open_queue
 from feedwright.run.lifecycle import GRACE, PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError, hosts, sources
-from feedwright.store.database import sqlite_file
+from feedwright.store.address import sqlite_file
+from feedwright.store.errors import NewerStoreError, RefusedStoreError
 from feedwright.store.hosts import pacer_for
 from feedwright.watch.history import prune
 from feedwright.watch.poll import NOTICE, Poller, PollPlan
@@ -158,6 +160,26 @@ class _Shift:
         await self._queue.forget_finished([_POLL, *_CHORE_EVERY])
 
 
+async def _open_stores(settings: Settings) -> list[Store] | None:
+    """Waits for a database that is down, as a running worker does. None if the worker is stopped first."""
+    stopping, outages = asyncio.Event(), Outages()
+    with stopping_on_signal(stopping.set):
+        while not stopping.is_set():
+            try:
+                with ExitStack() as opened:
+                    stores = [
+                        opened.enter_context(await asyncio.to_thread(Store, settings)) for _ in range(2)
+                    ]
+                    if not stopping.is_set():
+                        opened.pop_all()
+                        return stores
+            except (NewerStoreError, RefusedStoreError):
+                raise
+            except StoreError as error:
+                await pause(stopping, outages.note(error))
+    return None
+
+
 async def run_worker(
     settings: Settings,
     channels: Sequence[str],
@@ -170,9 +192,11 @@ async def run_worker(
             "A worker needs PostgreSQL, and the setting database_url does not name one.",
             "On SQLite, run `feedwright watch`. To move, see: feedwright db copy --help",
         )
+    if not (stores := await _open_stores(settings)):
+        return
     with (
-        Store(settings) as store,
-        Store(settings) as sender_store,
+        stores[0] as store,
+        stores[1] as sender_store,
         pacer_for(store) as pacer,
         # On the loop or in its threads, a heavy page would hold up the heartbeats.
         reader_pool(settings, processes or usable_cores()) as pool,

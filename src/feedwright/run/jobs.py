@@ -98,12 +98,12 @@ class _TwoConnections(PsycopgDriver):
 @asynccontextmanager
 async def open_queue(store: Store) -> AsyncIterator[JobQueue]:
     """Connect, and make or upgrade the queue's tables. A lost connection ends the block with `StoreError`."""
-    address = store.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    arguments = store.libpq_arguments() | {"autocommit": True}
     connect = psycopg.AsyncConnection.connect
     try:
         async with (
-            await connect(address, autocommit=True, application_name=WORKER_NAME) as listening,
-            await connect(address, autocommit=True) as querying,
+            await connect(**arguments | {"application_name": WORKER_NAME}) as listening,
+            await connect(**arguments) as querying,
         ):
             queries = Queries(_TwoConnections(listening, querying))
             await _install(queries)

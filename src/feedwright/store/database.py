@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import re
-import sqlite3
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sqlalchemy import (
     URL,
@@ -21,50 +20,54 @@ from sqlalchemy import (
     exc,
     func,
     literal,
-    make_url,
     select,
 )
 
 from feedwright.model.errors import MissingExtraError, SettingsError
 from feedwright.settings import Settings
-from feedwright.settings.folders import expand_path
 from feedwright.store import schema
-from feedwright.store.errors import DeadlockError, explaining_failures
+from feedwright.store.address import KEEPALIVES, database_url, location_of, sqlite_file
+from feedwright.store.errors import DeadlockError, explaining_failures, unusable
 from feedwright.store.locks import AdvisoryLock, FileLock, Lock, lock_number
+from feedwright.store.sqlite import Checkpoints, begin_writing, copy_file, sqlite_engine
 
 if TYPE_CHECKING:
     import psycopg
+
+__all__ = ["Store", "sqlite_file"]
+
+log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _THREADS = 4
-_BUSY_SECONDS = 60
-# Each end gives up on a machine that has vanished after a minute, and not after the system's two hours.
-# Until then, the server keeps that machine's locks.
-_KEEPALIVES = {"keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
-_CONNECTION_DEFAULTS = {"connect_timeout": "10", "tcp_user_timeout": "60000", **_KEEPALIVES}
+_NOTICE = logging.WARNING + 1
 
 
 class Store:
     """An open database. Use `reading` and `writing` in plain code, `read` and `write` on an event loop."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, copy_before_upgrade: bool = True) -> None:
         """Open the database, creating or migrating it if need be."""
-        self.url, self._file = _parse_url(settings), sqlite_file(settings)
-        self.location = str(self._file or self.url.set(query={}, drivername="postgresql"))
+        self._url, self._file = database_url(settings), sqlite_file(settings)
+        self.location = location_of(self._url)
         """For messages: it holds no password."""
         self.is_shared = self._file is None
         """Whether it is PostgreSQL, which other machines may be using."""
         with explaining_failures(self.location):
-            self._engine = _sqlite_engine(self.url, self._file) if self._file else _postgres_engine(self.url)
+            self._engine = sqlite_engine(self._file) if self._file else _postgres_engine(self._url)
+        self._checkpoints = Checkpoints(self._engine) if self._file else None
+        self._is_closing = False
         self._readers = ThreadPoolExecutor(_THREADS, "store")
         # SQLite has one writer at a time, and a queue is cheaper than threads that sleep on its lock.
         self._writers = ThreadPoolExecutor(1, "store-writer") if self._file else self._readers
         try:
-            self._migrate()
-        except BaseException:
+            self._migrate(copy_before_upgrade)
+        except BaseException as error:
             self.close()
+            if isinstance(error, exc.ProgrammingError):  # Such as an unknown option, or a missing privilege.
+                raise unusable(self.location, str(error.orig)) from None
             raise
 
     def __enter__(self) -> Self:
@@ -74,8 +77,11 @@ class Store:
         self.close()
 
     def close(self) -> None:
+        self._is_closing = True
         self._readers.shutdown()
         self._writers.shutdown()
+        if self._checkpoints:
+            self._checkpoints.close()
         self._engine.dispose()
 
     @contextmanager
@@ -88,6 +94,13 @@ class Store:
         """One transaction, committed unless the block raises."""
         with self.reading() as connection, self._transaction(connection):
             yield connection
+        if self._checkpoints:
+            self._checkpoints.note_write()
+
+    def libpq_arguments(self) -> dict[str, Any]:
+        """For a connection of the caller's own. Written out as an address again, they would be quoted otherwise."""
+        _, arguments = self._engine.dialect.create_connect_args(self._url)
+        return {name: value for name, value in arguments.items() if name != "context"}
 
     def session(self) -> Connection:
         """A connection to keep, on which each statement commits. The caller explains failures, and closes it."""
@@ -141,11 +154,10 @@ class Store:
     def _transaction(self, connection: Connection) -> Iterator[None]:
         with connection.begin():
             if self._file:
-                # A transaction that reads first could not take the write lock later without failing.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                begin_writing(connection, self._file, lambda: self._is_closing)
             yield
 
-    def _migrate(self) -> None:
+    def _migrate(self, copy_first: bool) -> None:
         with self.reading() as connection:
             if schema.is_current(connection, self.location):
                 return
@@ -160,50 +172,27 @@ class Store:
                 if not self._file:
                     number = literal(lock_number("migrations"), BigInteger)
                     connection.execute(select(func.pg_advisory_xact_lock(number)))
+                elif copy_first and not schema.is_current(connection, self.location):
+                    _keep_copy(self._file, schema.revision_of(connection))
                 schema.upgrade(connection)
         self._engine.dispose()
+        if self._checkpoints:
+            self._checkpoints.note_write()
 
 
-def sqlite_file(settings: Settings) -> Path | None:
-    """Where the store is or would be made. None if it is PostgreSQL."""
-    url = _parse_url(settings)
-    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
-
-
-def _parse_url(settings: Settings) -> URL:
-    database_url = settings.database_url or str(settings.home_path / "feedwright.db")
-    hint = "Give postgresql://user:password@host/name, sqlite:///path or the path of a file."
+def _keep_copy(file: Path, revision: str | None) -> None:
+    """An older release refuses a migrated store, so the copy is the way back."""
+    if revision is None:
+        return
+    copy = file.with_name(f"{file.name}.before-upgrade-{revision}")
+    draft = copy.with_name(f"{copy.name}.tmp")
     try:
-        url = make_url(database_url) if "://" in database_url else URL.create("sqlite", database=database_url)
-    except (exc.ArgumentError, ValueError):
-        raise SettingsError("The setting database_url is no database address.", hint) from None
-    kind = url.get_backend_name()
-    if kind in ("postgres", "postgresql"):
-        if re.match(r"[^/]*//[^:/]*:[^@]*@(?![^?]*\?\w+=)[^@]*@", database_url):
-            # The rest of the password would be taken for the host, which messages name.
-            raise SettingsError(
-                "The setting database_url has one @ too many.", "In a password, write it as %40."
-            )
-        return url.set(drivername="postgresql+psycopg", query={**_CONNECTION_DEFAULTS, **url.query})
-    if kind != "sqlite":
-        raise SettingsError(f"The setting database_url names {kind}, which is not supported.", hint)
-    if not url.database or url.database == ":memory:":
-        raise SettingsError("The setting database_url names no file, so nothing would be kept.", hint)
-    return URL.create("sqlite", database=str(expand_path(url.database).resolve()))
-
-
-def _sqlite_engine(url: URL, file: Path) -> Engine:
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch(mode=0o600)  # A source's headers and proxy may hold secrets.
-    arguments = {"isolation_level": None, "timeout": _BUSY_SECONDS}
-    engine = create_engine(url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
-        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
-
-    return engine
+        draft.unlink(missing_ok=True)
+        copy_file(file, draft)
+        draft.replace(copy)
+    finally:
+        draft.unlink(missing_ok=True)
+    log.log(_NOTICE, "Upgrading the database. A copy of it as it was is in %s", copy)
 
 
 def _postgres_engine(url: URL) -> Engine:
@@ -211,10 +200,12 @@ def _postgres_engine(url: URL) -> Engine:
         engine = create_engine(url, max_overflow=-1, hide_parameters=True)
     except ImportError:
         raise MissingExtraError.for_feature("PostgreSQL", "postgres") from None
+    except exc.ArgumentError:
+        raise SettingsError("The hosts and ports in the setting database_url do not match.") from None
 
     @event.listens_for(engine, "connect")
     def configure(connection: psycopg.Connection, _record: object) -> None:
-        connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+        connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()))
         connection.commit()
 
     return engine

@@ -16,18 +16,24 @@ VERSION_TABLE = "feedwright_version"
 _MIGRATIONS = Path(__file__).parent / "migrations"
 
 
+def revision_of(connection: Connection) -> str | None:
+    """None for a database that is new."""
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    revision: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    return revision
+
+
 def is_current(connection: Connection, location: str) -> bool:
     """Only reads. Raises `NewerStoreError` for a revision that this release does not have."""
-    if not inspect(connection).has_table(VERSION_TABLE):
-        return False
-    revision = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    revision = revision_of(connection)
     known = sorted(path.name[:4] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
     if revision is not None and revision not in known:
         raise NewerStoreError(
             f"The database {location} is from a newer release of Feedwright, and was left untouched.",
             "Upgrade Feedwright, or set database_url to another database.",
         )
-    return bool(revision == known[-1])
+    return revision == known[-1]
 
 
 def upgrade(connection: Connection) -> None:

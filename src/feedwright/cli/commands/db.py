@@ -32,8 +32,8 @@ def copy(settings: Settings, target: str | None, source: str | None) -> None:
     """
     from feedwright.cli.output import text_table
     from feedwright.store import Store
-    from feedwright.store.copying import copy_store
-    from feedwright.store.database import sqlite_file
+    from feedwright.store.address import sqlite_file
+    from feedwright.store.copying import move_store
 
     new = settings.replace(database_url=target or settings.database_url)
     if sqlite_file(new):
@@ -45,7 +45,7 @@ def copy(settings: Settings, target: str | None, source: str | None) -> None:
             f"There is no SQLite store at {file or 'that address'}.", "Name its file with --from."
         )
     with Store(old) as old_store, Store(new) as new_store:
-        counts = copy_store(old_store, new_store)
+        counts = move_store(old_store, new_store)
     write_output("\n".join(text_table(("TABLE", "ROWS"), counts.items())))
     click.echo(f"Copied {file}. Set database_url to the new database, and use this file no more.", err=True)
 

@@ -41,4 +41,6 @@ def command(settings: Settings, interval: float | None, processes: int | None, *
     from feedwright.run.cluster import run_worker
 
     channels, flags = default_channels(given, settings), channel_flags(given)
-    asyncio.run(run_worker(settings, channels, flags, interval, processes))
+    # psycopg refuses the loop that is the default on Windows. Elsewhere this one is the default.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(run_worker(settings, channels, flags, interval, processes))
