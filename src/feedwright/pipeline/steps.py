@@ -32,7 +32,7 @@ from feedwright.pipeline.cache import DiskCache, content_cache, spec_cache
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.merge import merge_feeds
 from feedwright.pipeline.pages import Loaded, PageLoader
-from feedwright.pipeline.paging import follow_pages
+from feedwright.pipeline.paging import WantsMore, follow_pages
 from feedwright.pipeline.processes import reader_pool, usable_cores
 from feedwright.pipeline.selection import CacheState, FeedResult, select, with_needed_text
 from feedwright.settings import Settings
@@ -128,6 +128,7 @@ class Pipeline:
         *,
         learn: bool = False,
         learned: Learned | None = None,
+        wants_more: WantsMore | None = None,
     ) -> FeedResult:
         """Fetch, read and follow the next pages of one address. Nothing is filtered yet."""
         options = definition.fetch_options()
@@ -144,7 +145,7 @@ class Pipeline:
                 raise later.failure
             return later.feed
 
-        feed, stop = await follow_pages(first.feed, read_later, definition)
+        feed, stop = await follow_pages(first.feed, read_later, definition, wants_more)
         interruption = stop if isinstance(stop, FetchError) and stop.passing else None
         return replace(FeedResult.of_page(first, cache_state), feed=feed, interruption=interruption)
 
