@@ -54,10 +54,12 @@ def check(server, url, counts):
     for size, address in OFFER.findall(server.get("/pick?" + urlencode({"url": url}), AS_PAGE).text):
         shown, items = preview_and_feed(server, urljoin("/", unescape(address))) or ([], [])
         expected = min(int(size.replace(",", "")), server.context.settings.feed_max_items)
-        is_same = len(items) == expected and shown == [item["title"] for item in items[:MOST_CARDS]]
+        # A page may list one link under two titles, and an entry may have no link of its own.
+        links = {item["unique_id"] if item["link"] == url else item["link"] for item in items}
+        is_same = len(links) == expected and shown == [item["title"] for item in items[:MOST_CARDS]]
         counts["lists", is_same] += 1
         if not is_same:
-            yield f"a list of {size} links gives {len(items)} items"
+            yield f"a list of {size} links gives {len(links)}"
 
 
 def main():
