@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from feedwright.extraction.script_links import ScriptLinks
 from feedwright.page import Element, Page
 
 # "Next story" and "next month" lead to no further page of the list.
@@ -57,16 +58,11 @@ _NUMBERED = 3.1
 _HINTED = 2.5
 _UNLABELLED = 1.0
 
-_ADDRESS_ATTRIBUTES = (
-    "href",
-    "data-next-url",
-    "data-next",
-    "data-next-page",
-    "data-href",
-    "data-url",
-    "hx-get",
+_SCRIPTED = (
+    "[data-next-url], [data-next], [data-next-page], [hx-get], button, a[href='#'], a[href^='javascript' i], "
+    "a:not([href]), :is(div, span):is([class*=load-more], [class*=loadmore], [class*=load_more], [id*=load-more])"
 )
-_SCRIPTED = "[data-next-url],[data-next],[data-next-page],[hx-get],button[data-href],button[data-url]"
+_ADDRESS_ATTRIBUTE = re.compile(r"hx-get|formaction|data-.*(?:next|url|href|link|src|endpoint|action|more).*")
 _NEXT_NAME = re.compile(r"next(?!js|gen|[-_]?(?:end|last))|older|(?:load|show)[-_]?more", re.IGNORECASE)
 _PAGER_NAME = re.compile(
     r"pagina|pager|paging|page[-_]?(?:n[au]|link|list|item)|load[-_]?more", re.IGNORECASE
@@ -224,6 +220,7 @@ class _Judge:
         self.page = page
         self.here = place_of(page.url)
         self.names_following = re.compile(rf"[=/a-z_-]{(self.here.page or 1) + 1}(?![\w-])").search
+        self.scripts = ScriptLinks(page)
         self.stories = {link.partition("#")[0] for link in items}
 
     def best(self, controls: list[_Control]) -> str | None:
@@ -238,14 +235,19 @@ class _Judge:
         return link if link and totals[link] >= _ENOUGH else None
 
     def target(self, element: Element) -> str | None:
-        for name in _ADDRESS_ATTRIBUTES:
-            href = (element.attr(name) or "").strip()
-            if name != "href" and "/" not in href and "?" not in href:
-                continue
+        for href in chain([(element.attr("href") or "").strip()], self._scripted_addresses(element)):
             if href and not href.startswith("#") and (link := self.page.resolve(href)):
                 link = link.partition("#")[0]
                 return None if link in self.stories else link
         return None
+
+    def _scripted_addresses(self, element: Element) -> Iterator[str]:
+        for name in element.attrs:
+            value = (element.attr(name) or "").strip()
+            if name in ("onclick", "href"):
+                yield self.scripts.address(value) or ""
+            elif ("/" in value or "?" in value) and _ADDRESS_ATTRIBUTE.fullmatch(name):
+                yield value
 
     def _fit(self, element: Element, there: Place) -> float | None:
         """How well the control's address and setting suit a next page. None where they rule it out."""
@@ -301,8 +303,13 @@ def _weight(element: Element, text: str, judge: _Judge) -> float | None:
             return _HINTED
     # "More" and "previous" are everywhere, and no table knows every word, so the address must say it all.
     link = judge.target(element) if way or judge.names_following(element.attr("href") or "") else None
-    if not link or not (there := place_of(link)).is_page_of(judge.here):
+    if not link:
         return None
+    there = place_of(link)
+    if not there.is_page_of(judge.here):
+        # A button fetches the next cards from wherever it likes, where a link would lead to another list.
+        is_button = (element.attr("href") or "#").lower().startswith(("#", "javascript:"))
+        return _HINTED if way is Way.MORE and is_button and there.follows(judge.here) else None
     if way is Way.MORE and there.page == 1:
         return _HINTED
     return _UNLABELLED if there.follows(judge.here) and (way or there.page) else None

@@ -16,6 +16,7 @@ from feedwright.extraction.listing.tree import (
     common_ancestor,
     count_between,
 )
+from feedwright.extraction.script_links import ScriptLinks
 from feedwright.model.links import resolve_link
 
 PAGE_ORDER = attrgetter("node.index")
@@ -30,10 +31,6 @@ _MENU_ENTRY_WEIGHT = 15
 _CLICKABLE = "[data-href], [data-url], [data-link], [onclick], body [href]:not(a, link, use, area, image)"
 _DISCUSSION = re.compile("#|/comments$")
 _MONTH_ARCHIVE = re.compile(r"/(?:19|20)\d\d/\d\d/?$|[?&]m=\d{6}$|_archive\.html$")
-_SCRIPTED_ADDRESS = re.compile(
-    r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()\s*['"]([^'"]+)['"](?!\s*\+)"""
-    r"""|\(\s*['"]((?:https?:|\.{0,2})/[^'"\s]+)['"]\s*\)"""
-)
 
 
 class Link:
@@ -112,6 +109,7 @@ def _is_route(href: str) -> bool:
 def _hrefs(tree: Tree) -> Iterator[tuple[Node, str | None]]:
     """Each element that can be clicked, with its address, or None if that takes a script to work out."""
     clickable = set(tree.page.document.select(_CLICKABLE))
+    scripts = ScriptLinks(tree.page)
     for node in tree.nodes if clickable else tree.anchors:
         if node.tag == "a":
             if _is_menu_entry(node, tree):
@@ -120,12 +118,14 @@ def _hrefs(tree: Tree) -> Iterator[tuple[Node, str | None]]:
             scripted = href[:11].lower() == "javascript:"
             if href and not scripted and (href[0] != "#" or _is_route(href)):
                 yield node, href
-            elif node.element in clickable or (scripted and "(" in href and "void" not in href):
-                address = _scripted_address(node)
+            elif node.element in clickable or (
+                scripted and ("(" in href or "=" in href) and "void" not in href
+            ):
+                address = _scripted_address(node, scripts)
                 if address or tree.weight(node) >= HEADLINE_WEIGHT // 2:
                     yield node, address
         elif clickable and node.element in clickable and _is_clickable_card(node, tree):
-            address = _scripted_address(node)
+            address = _scripted_address(node, scripts)
             if address or (node.element.attr("onclick") and node.tag in ("tr", "li")):
                 yield node, address
 
@@ -136,7 +136,7 @@ def _is_clickable_card(node: Node, tree: Tree) -> bool:
     return node.element.select_one("a[href]:not([href^='#'], [href^='javascript' i])") is None
 
 
-def _scripted_address(node: Node) -> str | None:
+def _scripted_address(node: Node, scripts: ScriptLinks) -> str | None:
     attr = node.element.attr
     address = (
         attr("data-href")
@@ -145,8 +145,7 @@ def _scripted_address(node: Node) -> str | None:
         or (node.tag != "a" and attr("href"))
         or None
     )
-    if not address and (match := _SCRIPTED_ADDRESS.search(f"{attr('onclick') or ''};{attr('href') or ''}")):
-        address = match[1] or match[2]
+    address = address or scripts.address(attr("onclick") or "") or scripts.address(attr("href") or "")
     return address if address and address[0] != "#" else None
 
 
