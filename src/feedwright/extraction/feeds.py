@@ -5,7 +5,7 @@ from __future__ import annotations
 from feedwright.extraction.outcome import Job, Outcome
 from feedwright.extraction.pager import next_page
 from feedwright.model.errors import ContentError, FeedwrightError
-from feedwright.model.feed import Feed, Provenance
+from feedwright.model.feed import Feed, Provenance, within_item_limit
 from feedwright.model.identity import finish_items
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
@@ -48,7 +48,8 @@ def feed_from(outcome: Outcome, job: Job) -> Feed:
 
 def bare_feed(outcome: Outcome, job: Job) -> Feed:
     """The items, without what the page says of itself."""
-    drafts, url, warnings = outcome.drafts, job.response.url, []
+    url, warnings = job.response.url, list[str]()
+    drafts = within_item_limit(outcome.drafts, warnings)
     dated = drafts if job.options.undated else [draft for draft in drafts if draft.pubdate]
     if len(dated) < len(drafts):
         warnings.append(f"Left out {len(drafts) - len(dated)} of {len(drafts)} items, which have no date.")

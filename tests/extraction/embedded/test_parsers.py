@@ -27,6 +27,7 @@ JSON_VALUES = st.recursive(
         ("[`plain`, `${code}`] // done", ["plain", None]),
         ("(function (a, b) { b[0] = a; return {x: b} })('v', Array(1))", {"x": ["v"]}),
         ("{a: 'cut off", None),
+        ("'cut off", None),
     ],
 )
 def test_javascript_values(source, expected):

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+import feedwright
 from feedwright.dates import DateReader
 from feedwright.extraction.embedded import json_lists, read_response_recipe
 from tests.support.embedded import EXPECTED, POSTS, SLUGS, STORIES, date_reader, summary
@@ -103,3 +104,19 @@ def test_encodings(encoding):
 )
 def test_no_list(content):
     assert json_lists(content, API, date_reader()) == []
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_a_list_past_the_limit_keeps_its_newest_items(step, monkeypatch):
+    monkeypatch.setattr("feedwright.model.feed.MOST_ITEMS", 30)
+    posts = [
+        {
+            "title": f"Berth {n} of the east basin opens",
+            "url": f"/news/berth-{n}",
+            "date": f"{1980 + n}-03-04",
+        }
+        for n in range(40)
+    ][::step]
+    feed = feedwright.extract(json.dumps(posts), API)
+    assert [item["pubdate"].year for item in feed["items"]] == list(range(1990, 2020))[::step]
+    assert "only the newest 30" in feed["provenance"]["warnings"][0]

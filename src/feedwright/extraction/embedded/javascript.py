@@ -37,6 +37,7 @@ def read_expression(source: str, start: int = 0) -> tuple[Any, int]:
         return _DECODER.raw_decode(source, start)
     parser = _Parser(source, start)
     try:
+        parser.seek(start)
         return parser.operand(0), parser.start
     except _NoDataError:
         return None, parser.end
@@ -54,7 +55,6 @@ class _Parser:
         # One variable can be used many times, so the text that is made from variables is bounded.
         self.allowance = 10 * len(source)
         self.token, self.start, self.end = "", start, start
-        self.seek(start)
 
     def seek(self, position: int) -> None:
         found = _TOKEN.match(self.source, position)

@@ -31,8 +31,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # A title is plain text more often than not, and "Vec<T>" must survive.
 _MARKUP = re.compile(r"</\w+>|<(?:br|p|img)\b")
 
-MOST_ITEMS = 2000
-
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _NO_ZONE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?")
 _ISO_DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
@@ -159,14 +157,14 @@ class DataRow(NamedTuple):
 
 
 def apply_recipe(
-    recipe: JsonRecipe, roots: list[Any], base_url: str, dates: DateReader, limit: int = MOST_ITEMS
+    recipe: JsonRecipe, roots: list[Any], base_url: str, dates: DateReader, limit: int | None = None
 ) -> list[Draft]:
     fields = {role: parse_path(path) for role, path in recipe.fields.items()}
     has_links = bool(recipe.link_template or "link" in fields)
     rows: dict[object, DataRow] = {}
     for path in recipe.items:
         for record in records_at(roots, parse_path(path)):
-            if len(rows) >= limit:
+            if len(rows) == limit:
                 break
             title = _field(record, fields, "title")
             if not isinstance(title, str):

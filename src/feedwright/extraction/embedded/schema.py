@@ -11,7 +11,6 @@ from urllib.parse import unquote
 from feedwright.dates import DateReader
 from feedwright.extraction.addresses import Address, read_address
 from feedwright.extraction.embedded.recipe import (
-    MOST_ITEMS,
     is_address_part,
     names_of,
     set_dates,
@@ -154,7 +153,7 @@ class SchemaReader:
         stories: dict[str, JsonObject] = {}
         for value in self._members():
             link = self._link(value)
-            if link and link_key(link) != self._own_key and len(stories) < MOST_ITEMS:
+            if link and link_key(link) != self._own_key:
                 known = stories.get(link, {})
                 stories[link] = known | value if is_story_type(value) else value | known
         return stories
@@ -236,7 +235,7 @@ def _as_list(value: Any) -> list[Any]:
 def microdata_objects(page: Page) -> list[JsonObject]:
     scopes: dict[Element, JsonObject] = {}
     roots = []
-    for element in page.document.select("[itemscope],[itemprop]")[: 20 * MOST_ITEMS]:
+    for element in page.document.select("[itemscope],[itemprop]")[: 10 * _MOST_OBJECTS]:
         names = (element.attr("itemprop") or "").split()[:_DEEPEST_SCOPE]
         owner = (
             next((scopes[each] for each in _ancestors(element) if each in scopes), None) if names else None
@@ -279,7 +278,7 @@ def _property(element: Element, names: list[str], page: Page) -> str | None:
 
 
 def microformat_objects(page: Page) -> list[JsonObject]:
-    entries = page.document.select(_ENTRY)[:MOST_ITEMS]
+    entries = page.document.select(_ENTRY)[:_MOST_OBJECTS]
     return [_entry(element, page) for element in entries if not _is_aside(element)]
 
 
