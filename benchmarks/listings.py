@@ -20,7 +20,7 @@ import score  # noqa: E402
 
 FLOORS = {
     "tune": {"right": 0.98, "f1": 0.99, "titles": 0.99, "dates": 0.99, "next": 0.98, "quiet": 1.0},
-    "check": {"right": 0.83, "f1": 0.94, "titles": 0.98, "dates": 0.95, "next": 0.92, "quiet": 1.0},
+    "extra": {"right": 0.9, "f1": 0.96, "titles": 0.97, "dates": 0.97, "next": 0.98, "quiet": 0.9},
 }
 SURE = 0.8
 
@@ -45,9 +45,10 @@ def run(split: str) -> tuple[list[score.Result], list[float]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="fail on a crash, or below the floors")
+    parser.add_argument("--publish", action="store_true", help="score the held-out `check` pages instead")
     args = parser.parse_args()
     faults = []
-    for split, floors in FLOORS.items():
+    for split, floors in ({"check": {}} if args.publish else FLOORS).items():
         results, confidences = run(split)
         figures = score.summary(results)
         print(split, json.dumps(figures))

@@ -2,7 +2,7 @@
 
     python benchmarks/specs.py [--check] [--details] [round-trip] [series] [mutations] [teaching] [choosing]
 
-Of the `check` pages only one figure is given, and no details. The same holds for the series' sites.
+Only the `tune` pages are read. Of the series' sites there are figures, and no details.
 """
 
 from __future__ import annotations
@@ -281,20 +281,14 @@ def mutations(note, per_page):
 
 
 def teaching(note, tries):
-    figures = {}
-    for split in ("tune", "check"):
-        taught, untaught = [], []
-        for listing in listings(split):
-            untaught.append(listing.judge(listing.read().feed).f1 >= 0.9)
-            for item in random.Random(listing.name).choices(listing.labels["items"], k=tries):
-                feed = listing.read(hint=Hint(examples=(item["title"],))).feed
-                verdict = listing.judge(feed)
-                taught.append(verdict.f1 >= 0.9)
-                if split == "tune" and not taught[-1]:
-                    note(f"teaching: {listing.name}: F1 {verdict.f1:.2f} {item['title']!r:.70}")
-        figures[f"teaching, {split}: F1 of 0.9 or more"] = fmean(taught)
-        figures[f"teaching, {split}: the same without an example"] = fmean(untaught)
-    return figures
+    taught = []
+    for listing in listings("tune"):
+        for item in random.Random(listing.name).choices(listing.labels["items"], k=tries):
+            verdict = listing.judge(listing.read(hint=Hint(examples=(item["title"],))).feed)
+            taught.append(verdict.f1 >= 0.9)
+            if not taught[-1]:
+                note(f"teaching: {listing.name}: F1 {verdict.f1:.2f} {item['title']!r:.70}")
+    return {"teaching, tune: F1 of 0.9 or more": fmean(taught)}
 
 
 def choosing(note, step):

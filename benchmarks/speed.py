@@ -102,7 +102,7 @@ def cold_start() -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", choices=["tune", "check"], default="check")
+    parser.add_argument("--split", choices=["tune", "extra", "check"], default="tune")
     args = parser.parse_args()
     # A child reports its parent's peak memory if that is higher, so this comes first.
     with tempfile.TemporaryDirectory() as cache:
