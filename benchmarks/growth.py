@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable
 
 import feedwright
+from feedwright.model.errors import TooHeavyError
+from feedwright.page import Page
 
 STEP = 4
 WORST_GROWTH = 2.0
@@ -96,9 +98,20 @@ SHAPES: dict[str, Shape] = {
 }
 
 
+def is_refused(content: str) -> bool:
+    """A shape that would pass the limit on elements is measured just below it."""
+    try:
+        Page(content, "")
+    except TooHeavyError:
+        return True
+    return False
+
+
 def measure(name: str, size: int) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_CAP, CPU_CAP))
+    while is_refused(SHAPES[name](size)):
+        size = size * 3 // 4
     seconds = []
     # The first reading pays for the imports.
     for part in (2000, size // STEP, size):

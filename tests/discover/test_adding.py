@@ -41,3 +41,17 @@ def test_headers_do_not_move_to_another_origin(origin, other_origin):
     install(origin, {"/": page(head=declare(other_origin.url("/a")))})
     install(other_origin, {"/a": rss("Main")})
     assert add(origin.url(), "--header", "X-Key: 1")[0] == origin.url()
+
+
+def test_a_feed_that_robots_txt_forbids_is_named_and_left_alone(origin):
+    install(origin, SITES["link element"].routes)
+    origin.serve("/robots.txt", "User-agent: *\nDisallow: /news.xml\n")
+
+    scanned = CliRunner().invoke(main, ["scan", origin.url()]).output
+    url, added = add(origin.url())
+
+    assert (url, origin.hits("/news.xml")) == (origin.url(), [])
+    for said in (scanned, added):
+        assert f"robots.txt forbids its feed {origin.url('/news.xml')}" in said
+        assert "--ignore-robots" in said
+        assert "has no feed" not in said and "No feed was found" not in said

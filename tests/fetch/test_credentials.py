@@ -1,5 +1,7 @@
 import codecs
+import hashlib
 import logging
+from urllib.request import parse_http_list, parse_keqv_list
 
 import pytest
 
@@ -125,3 +127,34 @@ def test_a_cookie_file_that_was_exported_empty_is_named(tmp_path, caplog):
     path.write_text("# Netscape HTTP Cookie File\n")
     assert read_cookies(str(path)) == ()
     assert "holds no cookie" in caplog.text
+
+
+def digest_guard(request):
+    def md5(*parts):
+        return hashlib.md5(":".join(parts).encode()).hexdigest()
+
+    scheme, _, rest = request.headers.get("Authorization", "").partition(" ")
+    if scheme == "Digest":
+        got = parse_keqv_list(parse_http_list(rest))
+        secret, asked = md5("ann", "news", "p@ss"), md5("GET", request.target)
+        if got["response"] == md5(secret, "n1", got["nc"], got["cnonce"], "auth", asked):
+            return Reply("Members' news")
+    return Reply(status=401, headers={"WWW-Authenticate": 'Digest realm="news", nonce="n1", qop="auth"'})
+
+
+async def test_a_password_in_the_address_answers_a_digest_challenge(get, origin):
+    origin.handle("/feed", digest_guard)
+    url = origin.url("/feed?page=2")
+
+    assert (await get(url.replace("//", "//ann:p%40ss@"))).body == b"Members' news"
+    with pytest.raises(fetch_errors.StatusError, match="refused the name and password"):
+        await get(url.replace("//", "//ann:wrong@"))
+    with pytest.raises(fetch_errors.StatusError, match="wants a login"):
+        await get(url)
+
+
+async def test_a_kind_of_login_that_is_not_supported_is_named(get, origin):
+    url = origin.script("/feed", Reply(status=401, headers={"WWW-Authenticate": "NTLM"}))
+
+    with pytest.raises(fetch_errors.StatusError, match="ntlm"):
+        await get(url.replace("//", "//ann:p%40ss@"))

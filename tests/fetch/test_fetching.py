@@ -1,5 +1,6 @@
 import gzip
 import pickle
+import ssl
 import sys
 import time
 import tracemalloc
@@ -255,3 +256,29 @@ async def test_connections_are_kept_alive_for_only_so_many_hosts(get, origin, mo
         True,
         False,
     ]
+
+
+async def test_hundreds_of_headers_are_no_fault_and_thousands_are_named(get, origin):
+    def with_headers(count):
+        return origin.script(f"/{count}", Reply("News", headers={f"X-{n}": "1" for n in range(count)}))
+
+    assert (await get(with_headers(500))).body == b"News"
+    with pytest.raises(fetch_errors.BrokenResponseError, match="more than 1,000 headers"):
+        await get(with_headers(1500))
+
+
+async def test_a_missing_intermediate_certificate_is_named_and_the_hint_works(
+    get, authority, ca_file, tmp_path
+):
+    middle = authority.create_child_ca()
+    leaf = middle.issue_cert("127.0.0.1")
+    (tmp_path / "leaf.pem").write_bytes(leaf.private_key_pem.bytes() + leaf.cert_chain_pems[0].bytes())
+    (tmp_path / "both.pem").write_bytes(ca_file.read_bytes() + middle.cert_pem.bytes())
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "leaf.pem")
+
+    with Origin(tls=context) as site:
+        url = site.serve("/", "News")
+        with pytest.raises(fetch_errors.TlsError, match="leaves out an intermediate"):
+            await get(url, ca_file=ca_file)
+        assert (await get(url, ca_file=tmp_path / "both.pem")).body == b"News"

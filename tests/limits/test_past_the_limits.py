@@ -125,3 +125,10 @@ def test_a_feed_with_too_many_items_keeps_the_newest(save):
 )
 def test_a_list(save, tmp_path, text, cause):
     assert_refused(run_capped("batch", "--urls-file", save(text), "-d", tmp_path), cause)
+
+
+def test_unclosed_tags_that_would_make_fifty_million_elements(origin):
+    opened = "".join(f"<b class=c{n}>" for n in range(30))
+    url = origin.serve("/", f"<!doctype html><p>{opened}" + "<p>x" * 2_400_000)
+
+    assert_refused(run_capped("extract", url), "more than 250,000 elements")

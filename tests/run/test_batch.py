@@ -165,3 +165,13 @@ def test_files_appear_as_they_finish_and_survive_ctrl_c_on_a_terminal(origin):
     assert is_written
     assert process.returncode == 1
     assert [row["source"] for row in manifest()] == [quick]
+
+
+def test_neither_the_manifest_nor_a_files_name_holds_a_secret_from_an_address(origin):
+    token = "d41f0b3c54f9c2b7e8a6"
+    urls = [origin.serve(f"/members/{token}/news", news_page()), origin.url(f"/gone/{token}?u={token}")]
+
+    batch(*urls, f"no host/{token}", "-d", "out", "--names", "readable", "--manifest", "m.json")
+
+    assert [row["source"] for row in manifest()[:2]] == [url.replace(token, "***") for url in urls]
+    assert token not in Path("m.json").read_text()

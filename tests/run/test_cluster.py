@@ -8,7 +8,7 @@ from feedwright.settings import Settings
 from feedwright.store import Store, outbox, overview
 from tests.support.cluster import Process, run_trial, save_sources, wait_until
 from tests.support.origin import Origin, Reply
-from tests.support.postgres import new_database
+from tests.support.postgres import Postgres, new_database
 from tests.support.stories import rss, stories
 
 
@@ -62,3 +62,15 @@ def test_a_worker_refuses_sqlite_and_makes_no_file(home):
     assert result.exit_code == 1
     assert "needs PostgreSQL" in result.stderr
     assert not list(home.rglob("*.db"))
+
+
+def test_a_worker_that_starts_before_its_database_waits_and_can_be_stopped():
+    with Postgres() as server:
+        url = server.new_database()
+        server.stop()
+        with Process("worker", database_url=url) as patient, Process("worker", database_url=url) as stopped:
+            wait_until(lambda: all("cannot be used" in one.log() for one in (patient, stopped)), "the errors")
+            stopped.terminate()
+            assert stopped.wait(30) == 0
+            server.start()
+            wait_until(lambda: "taking jobs" in patient.log(), "the connection")

@@ -17,7 +17,7 @@ from yarl import URL
 
 from feedwright.fetch.cookies import cookies_for
 from feedwright.fetch.limiter import HostPace, LocalPacer, Pacer
-from feedwright.fetch.options import FetchOptions, basic_authorization, check_headers, origin_of
+from feedwright.fetch.options import FetchOptions, basic_authorization, check_headers, login_in, origin_of
 from feedwright.fetch.robots import MAX_ROBOTS_BYTES, Robots, RobotsCache
 from feedwright.fetch.transport import Answer, Transport
 from feedwright.model import fetch_errors
@@ -250,7 +250,7 @@ class Fetcher:
         response = answer.response
         is_unchanged = response.not_modified and any(visit.validators)
         if response.status >= 300 and response.status not in _REDIRECTS and not is_unchanged:
-            raise _refusal(response)
+            raise _refusal(response, headers)
         return answer
 
     async def _exchange(
@@ -349,9 +349,24 @@ def _forwarded_to(response: Response) -> str | None:
     return None
 
 
-def _refusal(response: Response) -> fetch_errors.FetchError:
+def _refusal(response: Response, sent: Mapping[str, str]) -> fetch_errors.FetchError:
     if response.status in (401, 403, 405, 429, 503):
         with suppress(TooHeavyError):
             if is_challenge(Page(response.body, response.url, response.content_type), response.headers):
                 return fetch_errors.obstacle_error("bot_challenge", response.url, response.status)
+    if response.status == 401 and (cause := _why_login_failed(response, sent)):
+        hint = "Ask the site's owner for a login or an address that works."
+        return fetch_errors.StatusError(
+            f"{response.url} answered 401 Unauthorized: {cause}.", hint, status=401
+        )
     return fetch_errors.StatusError.of(response.url, response.status, response.retry_after)
+
+
+def _why_login_failed(response: Response, sent: Mapping[str, str]) -> str | None:
+    if not login_in(sent):
+        return None
+    asked = response.headers.get("www-authenticate", "").lower()
+    if "basic" in asked or asked.startswith("digest") or not asked:
+        return "it refused the name and password"
+    first = asked.split()[0].strip(",")[:20]
+    return f"it asks first for a login by '{first}', and a password can be sent only by Basic or Digest"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
@@ -95,6 +95,16 @@ def basic_authorization(url: str, header: str = "Authorization") -> dict[str, st
         return {}
     pair = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"
     return {header: f"Basic {b64encode(pair.encode()).decode()}"}
+
+
+def login_in(headers: Mapping[str, str]) -> tuple[str, str] | None:
+    """The user and password of a Basic Authorization header."""
+    scheme, _, encoded = headers.get("Authorization", "").partition(" ")
+    try:
+        user, colon, password = b64decode(encoded).decode().partition(":")
+    except ValueError:
+        return None
+    return (user, password) if scheme.lower() == "basic" and colon else None
 
 
 def check_headers(headers: Mapping[str, str]) -> None:

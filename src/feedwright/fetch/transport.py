@@ -22,7 +22,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.http_exceptions import HttpProcessingError
 from yarl import URL
 
-from feedwright.fetch.options import FetchOptions, basic_authorization
+from feedwright.fetch.options import FetchOptions, basic_authorization, login_in
 from feedwright.fetch.policy import is_public, look_up, private_address_error
 from feedwright.model import fetch_errors
 from feedwright.model.addresses import without_credentials
@@ -36,6 +36,10 @@ _PROXY_SCHEMES = ("http", "https", "socks4", "socks4a", "socks5", "socks5h")
 _ERROR_PAGE_BYTES = 256 * 1024
 # Content security policies outgrow aiohttp's 8 KiB.
 _MAX_HEADER_BYTES = 64 * 1024
+# Cookies and preload links outnumber aiohttp's 128.
+_MOST_HEADERS = 1000
+# OpenSSL's codes for a certificate whose issuer is neither sent nor known.
+_ISSUER_MISSING = frozenset({2, 20, 21})
 # aiohttp puts no bound on idle connections, and thousands of hosts would use up the file descriptors.
 _MAX_IDLE_HOSTS = 100
 _KEEP_ALIVE_SECONDS = 5
@@ -108,13 +112,17 @@ class Transport:
         if proxy and not private and not options.trusted_proxy:
             await options.policy.resolve(host)
         arguments: dict[str, Any] = {"headers": dict(headers), "data": body, "ssl": _tls(options)}
+        if login := login_in(headers):
+            arguments["middlewares"] = [aiohttp.DigestAuthMiddleware(*login)]
         if not self._may_keep_alive(host):
             arguments["headers"]["Connection"] = "close"
         if proxy and proxy.scheme.startswith("http"):
             arguments["proxy"] = without_credentials(proxy.geturl())
-            login = basic_authorization(proxy.geturl(), "Proxy-Authorization")
+            proxy_login = basic_authorization(proxy.geturl(), "Proxy-Authorization")
             # Inside a tunnel, a request's own headers would reach the site.
-            arguments.setdefault("proxy_headers" if target.scheme == "https" else "headers", {}).update(login)
+            arguments.setdefault("proxy_headers" if target.scheme == "https" else "headers", {}).update(
+                proxy_login
+            )
         try:
             async with (
                 self._session(proxy, private) as session,
@@ -196,6 +204,7 @@ def _new_session(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
         timeout=aiohttp.ClientTimeout(),
         max_line_size=_MAX_HEADER_BYTES,
         max_field_size=_MAX_HEADER_BYTES,
+        max_headers=_MOST_HEADERS,
     )
 
 
@@ -279,9 +288,7 @@ def _explain(error: Exception, host: str, proxied: bool) -> fetch_errors.FetchEr
     if isinstance(error.__cause__, ssl.SSLError) and not isinstance(error, aiohttp.ClientPayloadError):
         error = error.__cause__
     if isinstance(error, ssl.SSLCertVerificationError):
-        return fetch_errors.TlsError(
-            f"The certificate of {host} is not trusted: {error.verify_message.rstrip('.')}."
-        )
+        return _certificate_error(error, host)
     if isinstance(error, ssl.SSLError):
         hint = "If the site has no HTTPS, start its address with http://."
         return fetch_errors.TlsError(f"No secure connection to {host} could be made ({error.reason}).", hint)
@@ -294,9 +301,22 @@ def _explain(error: Exception, host: str, proxied: bool) -> fetch_errors.FetchEr
         return _connect_error(error.os_error, host, proxied)
     if isinstance(error, aiohttp.InvalidURL):
         return fetch_errors.DnsError(f"{host} is not a valid host.")
+    if "Too many headers" in str(error):
+        return fetch_errors.BrokenResponseError(f"{host} sent more than {_MOST_HEADERS:,} headers.")
     broke_off = isinstance(error, aiohttp.ClientConnectionError | OSError | EOFError)
     cause = "closed the connection early" if broke_off else "sent an answer that is cut off or garbled"
     return fetch_errors.BrokenResponseError(f"{host} {cause}.", passing=True)
+
+
+def _certificate_error(error: ssl.SSLCertVerificationError, host: str) -> fetch_errors.FetchError:
+    start = f"The certificate of {host} is not trusted"
+    if error.verify_code in _ISSUER_MISSING:
+        return fetch_errors.TlsError(
+            f"{start}: its chain is incomplete. The server leaves out an intermediate certificate, "
+            "which browsers fetch for themselves, or uses an authority that this machine does not know.",
+            "If you trust the site, put its issuer's certificate in the ca_file setting, or use --insecure.",
+        )
+    return fetch_errors.TlsError(f"{start}: {error.verify_message.rstrip('.')}.")
 
 
 def _connect_error(error: OSError, host: str, proxied: bool) -> fetch_errors.FetchError:

@@ -22,9 +22,9 @@ from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import by_turns
 from feedwright.formats import FORMATS, render_feed
 from feedwright.formats.csv import to_csv
-from feedwright.model.addresses import AddressError, host_of, normalize_address, without_credentials
+from feedwright.model.addresses import AddressError, host_of, normalize_address
 from feedwright.model.errors import FeedwrightError, InputError
-from feedwright.model.secrets import redact
+from feedwright.model.secrets import mask_address, redact
 from feedwright.model.source import SourceEntry
 from feedwright.model.userfiles import WriteError, atomic_writer, write_atomically
 from feedwright.pipeline.cache import content_cache
@@ -52,7 +52,7 @@ def hashed_name(source: str) -> str:
 
 def readable_name(source: str) -> str:
     """Host and path. The hash at the end parts addresses that differ only in query, case or punctuation."""
-    address = normalize_address(source)
+    address = mask_address(normalize_address(source))
     text = f"{host_of(address).removeprefix('www.')}/{unquote(urlsplit(address).path)}".lower()
     words = re.sub(r"[^\w.]+", "-", text).encode()[:_READABLE_BYTES].decode(errors="ignore")
     return f"{words.strip('-.')}-{hashed_name(source)[:8]}"
@@ -196,7 +196,7 @@ async def run_batch(batch: Batch, settings: Settings, record: Callable[[int, Man
 
 async def _attempt(source: str, batch: Batch, settings: Settings, pipeline: Pipeline) -> ManifestRow:
     if bad_line := batch.sources[source]:
-        return _failure(redact(source), bad_line, settings)
+        return _failure(source, bad_line, settings)
 
     async def build_and_write(request: FeedDefinition) -> FeedResult:
         built = await pipeline.build(request)
@@ -214,20 +214,30 @@ async def _attempt(source: str, batch: Batch, settings: Settings, pipeline: Pipe
     provenance = feed["provenance"]
     warnings = provenance["warnings"] or ([] if feed["items"] else ["No items were found."])
     return ManifestRow(
-        source=without_credentials(source),
+        source=_masked_source(source),
         status="partial" if warnings else "success",
         output_path=str(batch.path_for(source)),
         cache_state=built.cache_state,
         strategy=provenance["strategy"],
         item_count=len(feed["items"]),
         confidence=provenance["confidence"],
-        warnings=tuple(warnings),
+        warnings=tuple(map(mask_address, warnings)),
     )
 
 
 def _failure(source: str, error: FeedwrightError, settings: Settings) -> ManifestRow:
-    text = redact(str(error), settings.secrets())
-    return ManifestRow(without_credentials(source), "failure", error_type=type(error).__name__, error=text)
+    masked = _masked_source(source)
+    text = mask_address(redact(str(error).replace(source, masked), settings.secrets()))
+    return ManifestRow(masked, "failure", error_type=type(error).__name__, error=text)
+
+
+def _masked_source(source: str) -> str:
+    """As it was written, which may be without a scheme, or mistyped."""
+
+    def masked(word: re.Match[str]) -> str:
+        return mask_address(f"https://{word[0]}").removeprefix("https://")
+
+    return re.sub(r"\S+", masked, source)
 
 
 def _host(source: str) -> str:
