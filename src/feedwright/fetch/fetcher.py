@@ -207,6 +207,11 @@ class Fetcher:
             if target is None:
                 return replace(response, moved_permanently=True) if hop and permanent else response
             permanent = permanent and response.status in _PERMANENT_REDIRECTS
+            if visit.options.may_redirect_to and not visit.options.may_redirect_to(target):
+                raise fetch_errors.RedirectError(
+                    f"{url} redirects to {target}, which is outside the crawl.",
+                    "Crawl that address, or add its host with --domain.",
+                )
             url = _request_url(target)
         raise fetch_errors.RedirectError(
             f"There were more than {visit.options.redirect_limit} redirects, up to {url}."
@@ -282,6 +287,7 @@ class Fetcher:
                 options,
                 respect_robots=False,
                 truncate=True,
+                may_redirect_to=None,  # A site's rules hold wherever it keeps them.
                 max_bytes=MAX_ROBOTS_BYTES,
                 redirect_limit=_ROBOTS_REDIRECTS,
                 headers=cause.own_headers(url),

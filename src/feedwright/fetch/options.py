@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
@@ -42,6 +42,8 @@ class FetchOptions:
     """The only origin that gets `headers`. None: that of the address asked for."""
     truncate: bool = False
     """Cut a body at `max_bytes`, in place of failing."""
+    may_redirect_to: Callable[[str], bool] | None = None
+    """A crawl stays on its site: a redirect to an address that this refuses is not followed."""
 
     def __post_init__(self) -> None:
         check_headers({"User-Agent": self.user_agent, **self.headers})

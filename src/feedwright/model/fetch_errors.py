@@ -79,6 +79,7 @@ class TooLargeError(FetchError):
 class RedirectError(FetchError):
     code = "bad_redirect"
     advice = "Open the address in a browser and use the one where it ends up."
+    plain_hint = advice
 
 
 class BlockedAddressError(FetchError):
