@@ -63,7 +63,7 @@ def poll(connection, source, drafts, now=NOW):
     source = sources.get_source(connection, source.id, lock=True)
     found = items(drafts)
     page = sight(found, {item["unique_id"] for item in found}, [PAGE])
-    changes = find_changes(page, stored.known_stories(connection, source.id, [seen.traits for seen in page]))
+    changes = find_changes(page, stored.known_stories(connection, source, [seen.traits for seen in page]))
     revision = source.state.revision + stored.apply_changes(connection, source, changes, now)
     sources.save_state(connection, source, replace(source.state, revision=revision, last_success_at=now))
     return numbers(stored.news_since(connection, source.id, source.state.revision))

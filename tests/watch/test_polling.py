@@ -9,7 +9,7 @@ from feedwright.pipeline import steps
 from feedwright.store import outbox, timeline
 from feedwright.watch.history import export_history, prune
 from feedwright.watch.poll import Poller
-from feedwright.watch.sources import edit_source, set_paused
+from feedwright.watch.sources import edit_source
 from tests.support.stories import rss, stories, story
 
 both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
@@ -189,12 +189,13 @@ async def test_retry_after_holds_off_every_poll(rig):
     assert len(rig.site.hits("/feed")) == 2
 
 
-@pytest.mark.parametrize(("status", "old_hits"), [(301, 2), (308, 2), (302, 3)])
-async def test_only_permanent_redirects_move_a_source(rig, status, old_hits):
+@pytest.mark.parametrize(("status", "old_hits"), [(301, 3), (308, 3), (302, 4)])
+async def test_only_permanent_redirects_that_last_move_a_source(rig, status, old_hits):
     source = await watched(rig, 1)
     rig.site.redirect("/feed", rig.publish(2, 1, path="/new"), status=status)
-    await rig.poll(source)
-    await rig.poll(source)
+    for _ in range(3):
+        await rig.poll(source)
+        rig.wait(days=15)
     assert (len(rig.site.hits("/feed")), await rig.queued()) == (old_hits, "2")
 
 
@@ -212,12 +213,12 @@ async def test_a_source_that_the_user_did_not_type_may_not_be_private(rig):
     assert rig.site.requests == []
 
 
-async def test_410_ends_the_polling_until_the_source_is_resumed(rig):
+async def test_a_source_that_was_gone_is_polled_on(rig):
     source = await watched(rig, 1)
     rig.site.serve("/feed", status=410)
-    assert (await rig.poll(source)).source.state.next_poll_at is None
+    assert (await rig.poll(source)).source.status == "gone"
     rig.publish(1)
-    await rig.store.write(set_paused, source, False, rig.now)
+    rig.wait(hours=6)
     await rig.poller().poll(source, only_if_due=True)
     assert await rig.queued("alerts") == "gone recovered"
 
@@ -234,7 +235,7 @@ async def test_410_ends_the_polling_until_the_source_is_resumed(rig):
 async def test_trouble_is_announced_once_and_so_is_its_end(rig, reply, headline):
     source = await watched(rig, 1)
     rig.site.serve("/feed", **reply)
-    alerts = [(await rig.poll(source)).alert for _ in range(5)]
+    alerts = [(await rig.poll(source)).alerts for _ in range(5)]
     rig.publish(1)
     await rig.poll(source)
     await rig.poll(source)

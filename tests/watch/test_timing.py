@@ -6,7 +6,8 @@ import pytest
 
 from feedwright.deliver.schedule import digest_time, retry_wait
 from feedwright.model.source import PollState
-from feedwright.watch.health import Fault, after_fault, after_success, due_alert
+from feedwright.watch.alerts import due_alert
+from feedwright.watch.health import Fault, after_fault, after_success
 from feedwright.watch.schedule import Pace, note_posts, poll_wait
 
 NOW = datetime(2026, 3, 28, 12, 30, tzinfo=UTC)
@@ -41,10 +42,19 @@ def test_a_servers_hint_lengthens_only_an_adapted_wait():
 def test_failures_back_off_and_retry_after_outranks_the_bound():
     pace = replace(ADAPTING, fixed=600)
     waits = [poll_wait(PollState(failures=n, trouble="failing"), pace, NOW) for n in (1, 2, 3, 5000)]
-    assert waits == [600, 1200, 2400, 21600]
+    assert waits == [600, 630, 661.5, 21600]
     assert poll_wait(PollState(failures=9, trouble="empty"), pace, NOW) == 600
     held = after_fault(PollState(), Fault("failing", "429", retry_after=86400), NOW)
     assert poll_wait(held, pace, NOW) == 86400
+
+
+def test_a_source_is_read_soon_after_an_outage_of_hours():
+    down, failures = 0, 0
+    while down < 3 * 3600:
+        failures += 1
+        wait = poll_wait(PollState(failures=failures, trouble="failing"), replace(ADAPTING, fixed=300), NOW)
+        down += wait
+    assert wait < 15 * 60
 
 
 def test_retries_double_up_to_a_quarter_of_an_hour():

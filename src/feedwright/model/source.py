@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 from unicodedata import normalize
 
 from feedwright.model.feed import FeedHead
 from feedwright.model.secrets import redact
+from feedwright.model.story import Habits
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +21,13 @@ class Learned:
     """The Unix time at which the spec was learned."""
 
 
-Trouble = Literal["failing", "challenge", "empty", "gone", "silent"]
+Trouble = Literal["failing", "challenge", "empty", "replaced", "gone", "silent"]
 SourceStatus = Literal["new", "ok", "paused"] | Trouble
 
 LONGEST_TAG = 200
 LONGEST_INTERVAL = 366 * 86400
+CLOCK_SLACK = timedelta(minutes=5)
+"""How far the clocks of a store's machines may differ before one counts as wrong."""
 ANY_CHANNEL = "*"
 """The route of a cursor for the channels that have none: where an imported history ends."""
 
@@ -51,6 +54,8 @@ class SourceOptions:
     render: bool | None = None
     full_text: bool | None = None
     content_extractor: str | None = None
+    extractors: dict[str, dict[str, object]] = field(default_factory=dict)
+    """Named extractors that came with the source, so that it does not depend on the file that it came from."""
     ignore_robots: bool | None = None
     channels: tuple[str, ...] = ()
 
@@ -86,7 +91,7 @@ class PollState:
     """Everything that a poll may change."""
 
     next_poll_at: datetime | None = None
-    """None while nothing schedules the source: it is unsaved, paused or gone."""
+    """None while nothing schedules the source: it is unsaved or paused."""
     hold_until: datetime | None = None
     """The end of the wait that the server asked for."""
     last_poll_at: datetime | None = None
@@ -100,7 +105,20 @@ class PollState:
     """By the text of a channel's route."""
     etag: str | None = None
     last_modified: str | None = None
+    verified_at: datetime | None = None
+    """When the server last sent the whole page. None while its validators are known to be stuck."""
+    unverified: int = 0
+    """How often it has said "not modified" since."""
     body_digest: str | None = None
+    page_url: str | None = field(default=None, repr=False)
+    """Where the redirects last ended. It may hold a secret."""
+    moved_at: datetime | None = None
+    """Since when they have been permanent and ended there."""
+    gap_since: datetime | None = None
+    """The time of the poll that later pages have yet to be followed back to."""
+    reader: str | None = None
+    """The release that last read the page."""
+    habits: Habits = field(default_factory=Habits)
     options_digest: str | None = None
     """Of the options that the page was last read with. Validators hold only while it is the same."""
     feed: FeedHead | None = None
@@ -113,6 +131,8 @@ class PollState:
     trouble: Trouble | None = None
     error: str | None = None
     error_hint: str | None = None
+    error_remedy: str | None = None
+    """The hint for someone who has no command line."""
     alerted: Trouble | None = None
     """The trouble that was announced and whose end has not been."""
     learned: Learned | None = field(default=None, repr=False)
@@ -127,7 +147,7 @@ class Source:
     slug: str
     """A short random id, for commands and feed addresses. It never changes."""
     url: str
-    """Where the source is now, after any permanent redirect."""
+    """Where the source is now, after any permanent redirect that has lasted."""
     name: str | None
     saved: bool
     """False for an address that was only named to `watch` or to the server."""

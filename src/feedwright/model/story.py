@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -21,9 +21,34 @@ class Traits:
     """None for an entry that links to nothing but its own page."""
     serial_key: int | None
     """Of the article number in the link, which stays when a site rewrites the words beside it."""
+    path_key: int | None = None
+    """Of the link without its parameters."""
     title_key: int
     body_key: int | None
     pubdate: datetime | None
+    clues: Clues | None = field(default=None, compare=False)
+    """Only for an item that is at hand."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Clues:
+    """What else an item tells of itself. It is not stored."""
+
+    title: str
+    text: str
+    parameters: str
+    """The names of its link's parameters."""
+    has_long_serial: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Habits:
+    """What a source's changes have shown of it."""
+
+    growth: int = 0
+    """Above 0 if its list has lately grown at the top, and below if at the bottom."""
+    tokens: tuple[str, ...] = ()
+    """The `Clues.parameters` of links that have changed while their stories stayed."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,7 +57,10 @@ class Memory:
     version: int
     """0 for a story that the source's filters have always kept out."""
     wordings: tuple[int, ...]
-    """The title and body keys seen lately. Going back to one of them is no edit."""
+    """The title and body keys seen lately. Going back to one of them is no edit.
+
+    Empty for a story that another program or release read, whose words may differ although nothing changed.
+    """
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +71,9 @@ class KnownStory:
     """Whether the previous poll saw it."""
     stored: bool
     """False for a tombstone: pruned, or kept out by filters."""
+    first_seen: datetime | None = None
+    item: Item | None = None
+    """As it was stored, for a story on the page that has no wordings."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,6 +96,7 @@ class Changes:
     """The ids of the stories that the previous poll saw and this one does not."""
     held_back: int
     """Unseen items that the filters let through, and that are taken for old ones."""
+    habits: Habits = field(default_factory=Habits)
 
 
 @dataclass(frozen=True, slots=True)

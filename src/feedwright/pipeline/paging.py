@@ -28,7 +28,7 @@ async def follow_pages(
     wants_more: WantsMore | None = None,
 ) -> tuple[Feed, FeedwrightError | None]:
     """Items stay in page order. A later page that fails gives a warning and its error, and stays `next_url`."""
-    feed, page, wanted = first.copy(), first, definition.wanted
+    feed, page, wanted = first.copy(), first, definition.wanted.in_language(first["language"])
     is_kept = wanted.before_text if definition.settings.full_text else wanted.accepts
     feed["provenance"] = first["provenance"].copy()
     warnings = feed["provenance"]["warnings"] = list(first["provenance"]["warnings"])

@@ -15,6 +15,7 @@ from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import HostLimiter
 from feedwright.model.errors import InputError
 from feedwright.model.source import SourceOptions
+from feedwright.pipeline.processes import reader_pool
 from feedwright.pipeline.steps import Pipeline
 from feedwright.run.dispatch import Dispatcher
 from feedwright.run.lifecycle import PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
@@ -57,9 +58,13 @@ class LocalRunner:
         """
 
         async def poll_all() -> None:
+            # A Crawl-delay may leave a run one visit to a host. It goes to the source that has waited longest.
+            leaders: dict[str, asyncio.Event] = {}
             async with asyncio.TaskGroup() as group:
-                for source in watched:
-                    group.create_task(self._poll_repeatedly(source, rounds))
+                for source in await self._store.read(sources.in_turn, watched):
+                    is_first = source.host not in leaders
+                    turn = leaders.setdefault(source.host, asyncio.Event())
+                    group.create_task(self._poll_repeatedly(source, rounds, turn, is_first=is_first))
 
         delivered = await self._run(poll_all(), bounded=rounds > 0)
         return (not rounds and self._stopping.is_set()) or (delivered and not self._failed)
@@ -95,16 +100,21 @@ class LocalRunner:
         async with asyncio.TaskGroup() as group:
             await self._every(TICK, start_due)
 
-    async def _poll_repeatedly(self, source: Due, rounds: int) -> None:
+    async def _poll_repeatedly(
+        self, source: Due, rounds: int, turn: asyncio.Event, *, is_first: bool
+    ) -> None:
+        if not is_first:
+            await turn.wait()
         done = 0
         while True:
             polled = await (self._poll(source) if rounds else self._poll_patiently(source))
+            turn.set()
             done += 1
             (self._failed.add if polled and polled.failed else self._failed.discard)(source.id)
             wait = polled.wait if polled else self._settings.watch_interval
             state = polled and polled.source.state
             long_hold = state and state.hold_until and wait > _LONGEST_BOUNDED_HOLD
-            if done == rounds or (rounds and long_hold) or (state and state.trouble == "gone"):
+            if done == rounds or (rounds and long_hold):
                 return
             await asyncio.sleep(wait)
             self._dispatcher.try_again()
@@ -156,8 +166,8 @@ class Watch:
 
 async def run_watch(watch: Watch, settings: Settings) -> bool:
     """Says whether the run ended well: no source failed, and nothing is left undelivered."""
-    with Store(settings) as store, pacer_for(store) as pacer:
-        async with Fetcher(pacer) as fetcher, Pipeline(fetcher) as pipeline:
+    with Store(settings) as store, pacer_for(store) as pacer, reader_pool(settings) as pool:
+        async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
             outlets = Outlets(settings, fetcher, watch.channels, watch.flags)
             watched = await _sources(watch, store)
             interval = settings.watch_interval if watch.urls and watch.interval is None else watch.interval
@@ -180,4 +190,5 @@ async def _sources(watch: Watch, store: Store) -> list[sources.Due]:
         raise InputError(
             "There is nothing to watch.", "Give a URL, or save one with: feedwright sources add URL"
         )
+    await store.write(sources.wake_stalled, now)
     return await store.read(sources.due_sources, now if watch.only_due else None)

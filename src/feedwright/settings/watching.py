@@ -21,6 +21,9 @@ class WatchSettings:
         21600.0, "The most time between polls of a source that adapts or keeps failing."
     )
     watch_max_pages: int = setting(1, "Pages of a listing that each poll reads.", minimum=1)
+    watch_catch_up_pages: int = setting(
+        20, "Further pages that a poll reads until it meets a known story. 0 reads none."
+    )
     watch_concurrency: int = setting(128, "Sources that one process polls at a time.", minimum=1)
     watch_channels: list[str] = setting([], "Channels for the sources that name none.")
     worker_takeover: Seconds = setting(

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, or_, select, update
 
 from feedwright.model.addresses import host_of, without_credentials
-from feedwright.model.source import PollState, Source, SourceEntry, SourceOptions
+from feedwright.model.source import CLOCK_SLACK, PollState, Source, SourceEntry, SourceOptions
 from feedwright.store.columns import in_chunks, upsert
 from feedwright.store.tables import chosen_lists, source_tags, sources, tags
 
@@ -154,6 +154,21 @@ def due_sources(
     if host is not None:
         query = query.where(sources.c.host == host)
     return [Due(*row) for row in connection.execute(query)]
+
+
+def in_turn(connection: Connection, due: Sequence[Due]) -> list[Due]:
+    """Those that were asked longest ago first."""
+    asked: dict[int, float] = {}
+    for chunk in in_chunks([one.id for one in due]):
+        query = select(sources.c.id, sources.c.last_poll_at).where(sources.c.id.in_(chunk))
+        asked |= {id_: moment.timestamp() for id_, moment in connection.execute(query) if moment}
+    return sorted(due, key=lambda one: asked.get(one.id, 0))
+
+
+def wake_stalled(connection: Connection, now: datetime) -> None:
+    """Make due the scheduled sources that were last polled by a clock that was ahead."""
+    stalled = sources.c.last_poll_at > now + CLOCK_SLACK, sources.c.next_poll_at > now
+    connection.execute(update(sources).where(*stalled).values(next_poll_at=now))
 
 
 def due_hosts(connection: Connection, now: datetime, limit: int | None = None) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -12,10 +12,10 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, u
 from feedwright.model.feed import Item
 from feedwright.model.source import Source
 from feedwright.model.story import Change, Changes, KnownStory, Memory, TextState, Traits
-from feedwright.store.columns import in_chunks
+from feedwright.store.columns import in_chunks, insert_rows
 from feedwright.store.tables import item_versions, items, stories
 
-_TRAITS = tuple(field.name for field in fields(Traits))
+_TRAITS = tuple(field.name for field in fields(Traits) if field.compare)
 _KNOWN = select(stories, items.c.id.is_not(None).label("stored")).select_from(stories.outerjoin(items))
 _NEWS = select(
     items.c.id,
@@ -58,15 +58,29 @@ class Unseen(NamedTuple):
     """None while it is on the page."""
 
 
-def known_stories(connection: Connection, source_id: int, page: Sequence[Traits]) -> list[KnownStory]:
-    """The stories of the source's previous page, and any others that one of `page` might be."""
+def known_stories(
+    connection: Connection,
+    source: Source,
+    page: Sequence[Traits],
+    *,
+    as_of: datetime | None = None,
+    reread: bool = False,
+) -> list[KnownStory]:
+    """The stories of the source's previous page, and any others that one of `page` might be.
+
+    `as_of` takes the poll of that time for the previous one. `reread` gives them as `forget_wordings` would.
+    """
     rows: dict[int, Row[Any]] = {}
 
     def fetch(*conditions: ColumnElement[bool]) -> None:
-        query = _KNOWN.where(stories.c.source_id == source_id, *conditions)
+        query = _KNOWN.where(stories.c.source_id == source.id, *conditions)
+        query = query.where(stories.c.first_seen <= as_of) if as_of else query
         rows.update((row.id, row) for row in connection.execute(query))
 
     fetch(stories.c.last_seen.is_(None))
+    if as_of:
+        fetch(stories.c.last_seen >= as_of)
+    previous = set(rows)
     still_there = {(row.id_key, row.link_key) for row in rows.values()}
     for chunk in in_chunks([one for one in page if (one.id_key, one.link_key) not in still_there]):
         fetch(stories.c.id_key.in_([one.id_key for one in chunk]))
@@ -74,7 +88,28 @@ def known_stories(connection: Connection, source_id: int, page: Sequence[Traits]
             fetch(stories.c.link_key.in_(links))
         if titles := [one.title_key for one in chunk if one.link_key is None]:
             fetch(stories.c.link_key.is_(None), stories.c.title_key.in_(titles))
-    return [_known(rows[story_id]) for story_id in sorted(rows, reverse=True)]
+        tokens = source.state.habits.tokens
+        if titles := [one.title_key for one in chunk if one.clues and one.clues.parameters in tokens]:
+            fetch(stories.c.title_key.in_(titles))
+
+    known = [_known(rows[id_], on_page=id_ in previous) for id_ in sorted(rows, reverse=True)]
+    if reread:
+        known = [replace(story, memory=replace(story.memory, wordings=())) for story in known]
+    if unworded := [story.id for story in known if story.on_page and not story.memory.wordings]:
+        stored = {one.id: one.item for one in by_ids(connection, unworded)}
+        known = [replace(story, item=stored.get(story.id)) for story in known]
+    return known
+
+
+def forget_wordings(connection: Connection, source_id: int) -> None:
+    connection.execute(update(stories).where(stories.c.source_id == source_id), {"wordings": ()})
+
+
+def turn_back(connection: Connection, source_id: int, now: datetime, moment: datetime) -> None:
+    """Take what seems to have been seen after `now` as seen at `moment`."""
+    for column in (stories.c.first_seen, stories.c.last_seen, items.c.first_seen, items.c.listed_at):
+        later = update(column.table).where(column.table.c.source_id == source_id, column > now)
+        connection.execute(later, {column.name: moment})
 
 
 def apply_changes(connection: Connection, source: Source, changes: Changes, now: datetime) -> bool:
@@ -161,8 +196,7 @@ def _insert_stories(connection: Connection, source: Source, unseen: Sequence[Uns
         | {"source_id": source.id, "first_seen": first_seen, "last_seen": last_seen}
         for change, first_seen, last_seen in unseen
     ]
-    inserted = connection.execute(insert(stories).returning(stories.c.id, sort_by_parameter_order=True), rows)
-    return inserted.scalars().all()
+    return insert_rows(connection, insert(stories), rows)
 
 
 def _insert_items(connection: Connection, source: Source, new: list[tuple[int, Change, datetime]]) -> None:
@@ -218,7 +252,9 @@ def _memory_row(memory: Memory) -> dict[str, Any]:
     return traits | {"version": memory.version, "wordings": memory.wordings}
 
 
-def _known(row: Row[Any]) -> KnownStory:
+def _known(row: Row[Any], *, on_page: bool) -> KnownStory:
     traits = Traits(**{name: getattr(row, name) for name in _TRAITS})
     memory = Memory(traits=traits, version=row.version, wordings=row.wordings)
-    return KnownStory(id=row.id, memory=memory, on_page=row.last_seen is None, stored=bool(row.stored))
+    return KnownStory(
+        id=row.id, memory=memory, on_page=on_page, stored=bool(row.stored), first_seen=row.first_seen
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, MetaData, Table, Text
 
 from feedwright.model.source import Cursor, Learned, SourceOptions
+from feedwright.model.story import Habits
 from feedwright.store.columns import ItemJson, Json, Moment, OutsideText, RowId
 
 metadata = MetaData()
@@ -37,7 +38,14 @@ sources = Table(
     Column("cursors", Json(dict[str, Cursor]), nullable=False),
     Column("etag", OutsideText),
     Column("last_modified", OutsideText),
+    Column("verified_at", Moment),
+    Column("unverified", Integer, nullable=False, server_default="0"),
     Column("body_digest", Text),
+    Column("page_url", OutsideText),
+    Column("moved_at", Moment),
+    Column("gap_since", Moment),
+    Column("reader", Text),
+    Column("habits", Json(Habits), nullable=False, server_default="{}"),
     Column("options_digest", Text),
     Column("feed", Json()),
     Column("item_count", Integer, nullable=False),
@@ -46,6 +54,7 @@ sources = Table(
     Column("trouble", Text),
     Column("error", OutsideText),
     Column("error_hint", OutsideText),
+    Column("error_remedy", OutsideText),
     Column("alerted", Text),
     Column("learned", Json(Learned)),
     Index("sources_by_slug", "slug", unique=True),
@@ -56,6 +65,14 @@ sources = Table(
     Index("sources_by_expiry", "expires_at"),
     Index("sources_by_trouble", "trouble"),
     sqlite_autoincrement=True,
+)
+
+# The outages of many sources that were announced and whose end has not been. See store/outages.py.
+outages = Table(
+    "outages",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("since", Moment, nullable=False),
 )
 
 # A feed's address names its list by this id, so the row is kept for good.
@@ -93,6 +110,7 @@ stories = Table(
     Column("id_key", BigInteger, nullable=False),
     Column("link_key", BigInteger),
     Column("serial_key", BigInteger),
+    Column("path_key", BigInteger),
     Column("title_key", BigInteger, nullable=False),
     Column("body_key", BigInteger),
     Column("pubdate", Moment),

@@ -1,4 +1,4 @@
-"""A source's health after a poll, and the alerts that a change in it deserves."""
+"""A source's health after a poll."""
 
 from __future__ import annotations
 
@@ -6,18 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
+from feedwright.model.errors import FeedwrightError
+from feedwright.model.fetch_errors import FetchError, HostBusyError, ObstacleError, ScriptShellError
 from feedwright.model.source import PollState, Trouble
 
 _POSTS_FOR_A_HABIT = 5
 _LEAST_SILENCE = 5 * 86400
 """Longer than a holiday weekend, over which even a busy source may rest."""
-_HEADLINES: dict[Trouble, str] = {
-    "failing": "keeps failing",
-    "challenge": "shows a challenge page",
-    "empty": "has gone empty",
-    "gone": "is gone",
-    "silent": "has fallen silent",
-}
+_PATIENCE = timedelta(days=1)
+"""For how long a server may ask for pauses before that counts as failing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,30 +24,50 @@ class Fault:
     trouble: Trouble
     message: str
     hint: str = ""
+    remedy: str = ""
     retry_after: float | None = None
+    is_wait: bool = False
+    """The server only wants to be asked later."""
+    was_asked: bool = True
+    """False if the host's turn did not come."""
 
 
-@dataclass(frozen=True, slots=True)
-class Alert:
-    headline: str
-    """Follows the source's name."""
-    text: str
-
-
-def after_fault(state: PollState, fault: Fault, now: datetime) -> PollState:
+def fault_of(error: FeedwrightError) -> Fault:
+    fault = Fault("failing", error.message, error.hint, error.remedy)
+    if not isinstance(error, FetchError):
+        return fault
+    if error.status == 410:
+        return replace(fault, trouble="gone", hint="If it stays so, remove the source.")
+    is_barred = isinstance(error, ObstacleError) and not isinstance(error, ScriptShellError)
     return replace(
-        state,
-        last_poll_at=now,
-        failures=state.failures + 1,
-        trouble=fault.trouble,
-        error=fault.message,
-        error_hint=fault.hint or None,
-        hold_until=now + timedelta(seconds=fault.retry_after) if fault.retry_after else None,
+        fault,
+        trouble="challenge" if is_barred else "failing",
+        retry_after=error.retry_after,
+        is_wait=error.is_wait,
+        was_asked=not isinstance(error, HostBusyError),
     )
 
 
+def after_fault(state: PollState, fault: Fault, now: datetime) -> PollState:
+    state = replace(
+        state,
+        # Runs begin with the source that was asked longest ago, so one whose turn did not come keeps its place.
+        last_poll_at=now if fault.was_asked else state.last_poll_at,
+        hold_until=now + timedelta(seconds=fault.retry_after) if fault.retry_after else None,
+    )
+    told = replace(
+        state, error=fault.message, error_hint=fault.hint or None, error_remedy=fault.remedy or None
+    )
+    was_well_lately = state.last_success_at and now - state.last_success_at < _PATIENCE
+    if not fault.was_asked or (fault.is_wait and was_well_lately):
+        return state if state.trouble else told
+    return replace(told, failures=state.failures + 1, trouble=fault.trouble)
+
+
 def after_success(state: PollState, now: datetime) -> PollState:
-    silence = _silence(state, now)
+    # By the previous poll's time, so that one poll with a wrong clock raises no alarm.
+    silence = _silence(state, min(now, state.last_success_at or now))
+    advice = "See whether the page has moved or its stories are now elsewhere." if silence else None
     return replace(
         state,
         last_poll_at=now,
@@ -58,7 +75,8 @@ def after_success(state: PollState, now: datetime) -> PollState:
         failures=0,
         trouble="silent" if silence else None,
         error=silence,
-        error_hint="See whether the page has moved or its stories are now elsewhere." if silence else None,
+        error_hint=advice,
+        error_remedy=advice,
         hold_until=None,
     )
 
@@ -74,26 +92,3 @@ def _silence(state: PollState, now: datetime) -> str | None:
         return None
     last_post = datetime.fromtimestamp(times[-1], UTC)
     return f"Nothing new since {last_post:%Y-%m-%d}, far longer than this source usually pauses."
-
-
-def due_alert(state: PollState, after_failures: int) -> tuple[PollState, Alert | None]:
-    """The alert that `state` calls for, and the state that records it as given."""
-    trouble = state.trouble
-    if trouble is None:
-        if state.alerted is None:
-            return state, None
-        text = "It has posted again." if state.alerted == "silent" else "It is read without trouble again."
-        return replace(state, alerted=None), Alert("has recovered", text)
-
-    confirmed = trouble in ("gone", "silent") or state.failures >= after_failures
-    # One outage is one alert, even if it changes its form. Only its turning final is worth another.
-    unannounced = state.alerted in (None, "silent") or trouble in ("gone", "silent")
-    if not confirmed or not unannounced or trouble == state.alerted:
-        return state, None
-    text = f"{state.error} {state.error_hint or ''}".strip()
-    return replace(state, alerted=trouble), Alert(_HEADLINES[trouble], text)
-
-
-def held_back_alert(count: int, slug: str) -> Alert:
-    text = f"Older items, recorded and not sent: {count}. List them with: feedwright history {slug}"
-    return Alert("has items that were not sent", text)

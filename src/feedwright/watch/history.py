@@ -41,12 +41,16 @@ _SOURCES_AT_ONCE = 20
 
 
 async def prune(store: Store, settings: Settings, now: datetime) -> int:
-    """Delete old items, the keys of old deliveries and expired unsaved sources, and count them."""
+    """Delete old items, the keys of old deliveries and expired unsaved sources, and count them.
+
+    Every long run does this hourly, so it is also where a schedule recovers from a wrong clock.
+    """
     steps: list[tuple[_Delete, datetime, int]] = [(sources.delete_expired, now, _SOURCES_AT_ONCE)]
     if days := settings.history_retention_days:
         steps.append((stories.prune_items, now - timedelta(days=days), _PRUNED_AT_ONCE))
     if days := settings.delivered_retention_days:
         steps.append((outbox.prune_finished, now - timedelta(days=days), _PRUNED_AT_ONCE))
+    await store.write(sources.wake_stalled, now)
     total = 0
     for delete, before, limit in steps:
         deleted = limit

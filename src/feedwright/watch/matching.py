@@ -1,6 +1,6 @@
 """Pair the items on a page with the stories already known, by the hashes that each is known by.
 
-Stores hold these digests for good, so a change to how one is made needs a migration.
+Stores hold the digests of ids and links for good, so a change to how one is made needs a migration.
 
 No single trait can be trusted: publishers change guids, reuse them, rewrite links and edit titles. Rules run
 from the surest to the weakest, and a known story is claimed once. In doubt an item counts as new, because
@@ -13,17 +13,25 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from feedwright.model.feed import Item
 from feedwright.model.links import story_address
-from feedwright.model.story import KnownStory, Traits
+from feedwright.model.story import Clues, KnownStory, Traits
 
 _SERIAL = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<!\d)(?!(?:19|20)\d\d[01]\d)\d{6,}", re.IGNORECASE
 )
+# At either end of a part of the path, and neither a year nor what follows one.
+_SHORT_SERIAL = re.compile(
+    r"(?<!(?:19|20)\d\d)(?:[/=]((?!(?:19|20)\d\d\b)[1-9]\d{2,4})\b|[-_,]((?!(?:19|20)\d\d\b)[1-9]\d{2,4})(?=[/.?&]|$))"
+)
+_DIGITS = re.compile(r"\d[\d.,]*")
+_NEIGHBOURS = 100
+_LONG_TEXT = 60
+"""Bytes, which count a word of any script about alike."""
 _TAG = re.compile(r"<[^<>]*>")
 _WORD_OR_SYMBOL = re.compile(r"[^\s\"'‘’‚“”„«»\-‐‑–—\u00ad\u200b-\u200f\ufeff]+")
 
@@ -37,17 +45,29 @@ def traits_of(item: Item, page_addresses: frozenset[str]) -> Traits:
     """`page_addresses` are the story addresses of the page itself, which identify no item."""
     address = story_address(item["link"])
     has_link = bool(address) and address not in page_addresses
-    serials = _SERIAL.findall(address.partition("/")[2]) if has_link else []
+    path, _, query = address.partition("?")
+    place = f"/{address.partition('/')[2]}" if has_link else ""
+    serials = _SERIAL.findall(place)
+    numbers = serials or ["".join(groups) for groups in _SHORT_SERIAL.findall(place)]
     title = _wording(item["title"])
     body = _wording(_TAG.sub(" ", item.get("content") or "")) or _wording(item["description"] or "")
+    parameters = " ".join(pair.partition("=")[0] for pair in query.split("&"))
     return Traits(
         id_key=digest(item["unique_id"]),
         link_key=digest(address) if has_link else None,
-        serial_key=digest(" ".join(serials)) if serials else None,
+        serial_key=digest(" ".join(numbers)) if numbers else None,
+        path_key=digest(path) if has_link else None,
         title_key=digest(title),
         body_key=digest(body) if body and body != title else None,
         pubdate=item["pubdate"],
+        clues=Clues(title=title, text=body, parameters=parameters, has_long_serial=bool(serials)),
     )
+
+
+def shape_of(traits: Traits) -> int | None:
+    """A digest of title and text without their figures, which a counter leaves the same."""
+    clues = traits.clues
+    return digest(_DIGITS.sub("0", f"{clues.title} {clues.text}")) if clues else None
 
 
 def _wording(text: str) -> str:
@@ -97,30 +117,141 @@ def _republished(seen: Traits, known: KnownStory) -> bool:
     return known.on_page and same_moment and _same_body(seen, known)
 
 
+def _has_long_serial(seen: Traits, known: KnownStory) -> bool:
+    return bool(seen.clues and seen.clues.has_long_serial) and _just_replaced(seen, known)
+
+
+def _has_long_text(seen: Traits, known: KnownStory) -> bool:
+    is_long = bool(seen.clues and len(seen.clues.text.encode(errors="replace")) >= _LONG_TEXT)
+    return is_long and _just_replaced(seen, known)
+
+
+def _nothing_against(seen: Traits, known: KnownStory) -> bool:
+    before = known.memory.traits
+    return dates_agree(seen, before) and (None in (seen.body_key, before.body_key) or _same_body(seen, known))
+
+
+def _just_relinked(seen: Traits, known: KnownStory) -> bool:
+    return known.on_page and _nothing_against(seen, known)
+
+
+def _path_and_title(traits: Traits) -> Hashable | None:
+    return traits.path_key and (traits.path_key, traits.title_key)
+
+
 _RULES = (
     _Rule(lambda traits: (traits.id_key, traits.link_key), _always),
     _Rule(lambda traits: traits.link_key, _not_reused, unique=True),
     _Rule(lambda traits: (traits.link_key, traits.title_key, traits.body_key, traits.pubdate), _always),
     _Rule(lambda traits: (traits.link_key, traits.title_key), _just_replaced, unique=True),
     _Rule(lambda traits: traits.id_key, _not_reused),
-    _Rule(lambda traits: traits.serial_key, _just_replaced, unique=True),
+    _Rule(lambda traits: traits.serial_key, _has_long_serial, unique=True),
     _Rule(lambda traits: traits.body_key and (traits.link_key, traits.body_key), _just_replaced, unique=True),
     _Rule(lambda traits: traits.title_key, _republished, unique=True),
 )
 _SITE_MOVED = _Rule(lambda traits: traits.title_key, _just_replaced, unique=True)
+_TOKENS_CHANGED = _Rule(_path_and_title, _just_relinked, unique=True)
+_SAME_TEXT = _Rule(lambda traits: traits.body_key, _has_long_text, unique=True)
+_SAME_NUMBER = _Rule(lambda traits: traits.serial_key, _just_relinked, unique=True)
 
 
-def match_stories(page: Sequence[Traits], known: Sequence[KnownStory]) -> dict[int, KnownStory]:
-    """The known story for each position on the page that has one."""
+def match_stories(
+    page: Sequence[Traits], known: Sequence[KnownStory], tokens: Collection[str] = ()
+) -> dict[int, KnownStory]:
+    """The known story for each position on the page that has one. For `tokens`, see `Habits`."""
     matches: dict[int, KnownStory] = {}
+
+    def found_by(rule: _Rule) -> dict[int, KnownStory]:
+        return _apply(rule, page, known, matches) if len(matches) < len(page) else {}
+
+    def has_token(seen: Traits, story: KnownStory) -> bool:
+        return bool(seen.clues and seen.clues.parameters in tokens) and _nothing_against(seen, story)
+
     for rule in _RULES:
-        if len(matches) < len(page):
-            matches |= _apply(rule, page, known, matches)
-    # Titles alone are believed only when most of the page has new links and ids at once.
-    moved = _apply(_SITE_MOVED, page, known, matches)
-    if len(moved) > max(1, len(matches)):
+        matches |= found_by(rule)
+    # The remaining signs are believed only where the rest of the page bears them out.
+    if len(relinked := found_by(_TOKENS_CHANGED)) > 1:
+        matches |= relinked
+    if tokens:
+        matches |= found_by(_Rule(_path_and_title, has_token, unique=True))
+    if len(moved := found_by(_SITE_MOVED)) > max(1, len(matches)):
         matches |= moved
-    return matches | _retitled(page, known, matches)
+    for position, story in found_by(_SAME_TEXT).items():
+        # On a page of one story at a time, the text may be the same for all.
+        date = page[position].pubdate
+        if len(page) > 1 or (date and date == story.memory.traits.pubdate):
+            matches[position] = story
+    numbers = [traits.serial_key for traits in page if traits.serial_key]
+    if len(set(numbers)) == len(numbers) > max(2, len(page) / 2):
+        matches |= found_by(_SAME_NUMBER)
+    matches |= _retitled(page, known, matches)
+    return matches | _reread(page, known, matches)
+
+
+def tokens_in(page: Sequence[Traits], matches: dict[int, KnownStory]) -> set[str]:
+    """The parameters that have changed on several links, each of which names its story by its path."""
+    paths = Counter(traits.path_key for traits in page)
+    changed = Counter(
+        seen.clues.parameters
+        for seen, before in ((page[at], story.memory.traits) for at, story in matches.items())
+        if seen.link_key != before.link_key and seen.path_key == before.path_key
+        if seen.clues and seen.clues.parameters and paths[seen.path_key] == 1
+    )
+    return {parameters for parameters, count in changed.items() if count > 1}
+
+
+def _reread(
+    page: Sequence[Traits], known: Sequence[KnownStory], matches: dict[int, KnownStory]
+) -> dict[int, KnownStory]:
+    """Another release may have read any of a story's title, link, date and text otherwise."""
+    claimed = {story.id for story in matches.values()}
+    left = [one for one in known if one.on_page and not one.memory.wordings and one.id not in claimed]
+    unmatched = [position for position in range(len(page)) if position not in matches]
+    if not left or not unmatched:
+        return {}
+    top = min(matches, default=0)
+    old = {story.id: traits_of(story.item, frozenset()).clues for story in left if story.item}
+
+    def likeness(position: int, story: KnownStory) -> int:
+        seen, before, clues = page[position], story.memory.traits, old.get(story.id)
+        is_same_title = seen.title_key == before.title_key
+        is_same_moment = seen.pubdate is not None and seen.pubdate == before.pubdate
+        if seen.link_key and before.link_key and seen.link_key != before.link_key:
+            is_plausible = is_same_moment or _same_body(seen, story) or 0 < top < position
+        else:
+            is_plausible = (
+                dates_agree(seen, before) or _same_body(seen, story) or top < position or not matches
+            )
+        if not is_plausible or not (
+            is_same_title or (seen.clues and clues and _share_title(seen.clues, clues))
+        ):
+            return 0
+        return 1 + 2 * is_same_title + 2 * _same_body(seen, story) + is_same_moment
+
+    # Both lists run from newest to oldest, so in a long one only neighbours are compared.
+    pairs = [
+        (-score, position, order)
+        for index, position in enumerate(unmatched)
+        for order in range(len(left))[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS]
+        if (score := likeness(position, left[order]))
+    ]
+    found: dict[int, KnownStory] = {}
+    # Of items that fit a story alike, the lowest is the old one.
+    for _, position, order in sorted(pairs, key=lambda pair: (pair[0], -pair[1], -pair[2])):
+        if position not in found and left[order].id not in claimed:
+            found[position] = left[order]
+            claimed.add(left[order].id)
+    return found
+
+
+def _share_title(one: Clues, other: Clues) -> bool:
+    """Whether one's title is part of the other, as when a title was cut, or taken from the wrong place."""
+    return any(
+        # "Notice 1" is no part of "Notice 12".
+        re.search(rf"{re.escape(title)}(?!(?<=\d)\d)", whole)
+        for part, rest in ((one, other), (other, one))
+        if (title := part.title.rstrip(".")) and title in (whole := f"{rest.title} {rest.text}")
+    )
 
 
 def _retitled(

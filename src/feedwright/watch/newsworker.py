@@ -55,7 +55,7 @@ def _take_over(
     url, state = without_credentials(source.url), source.state
     by_id, last_poll = {one.uid: one for one in seen}, max(one.last_seen for one in seen)
     page = sight([_item(one, url) for one in seen], by_id, [url])
-    known = stories.known_stories(connection, source.id, [sighting.traits for sighting in page])
+    known = stories.known_stories(connection, source, [sighting.traits for sighting in page])
     taken = {story.memory.traits.id_key for story in known}
     is_first = state.last_success_at is None
 

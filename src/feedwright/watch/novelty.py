@@ -7,15 +7,24 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from statistics import median_low
 from typing import Literal
 
 from feedwright.model.feed import Item
 from feedwright.model.links import story_address
-from feedwright.model.story import Change, Changes, KnownStory, Memory, Traits
-from feedwright.watch.matching import dates_agree, match_stories, traits_of
+from feedwright.model.story import Change, Changes, Habits, KnownStory, Memory, Traits
+from feedwright.watch.matching import dates_agree, match_stories, shape_of, tokens_in, traits_of
 
 _BACK_CATALOGUE = 25
 """So many old items at once are an archive that was opened. Fewer may be news that was backdated."""
+_UNDATED_BACK_CATALOGUE = 100
+"""On a list that has not shown yet at which end it grows."""
+_OVERLOOKED = 5
+"""So many old items in a new release's first reading are some that the one before did not find."""
+_FIRMEST_HABIT = 3
+_TOKENS_KEPT = 8
+_COUNTED_EDITS = 4
+"""A story is allowed this many versions that change only its figures, and one more each day."""
 _CLOCKS_APART = timedelta(hours=14)
 """How far a date that is read in the wrong zone can lie ahead."""
 
@@ -30,9 +39,16 @@ class Gap:
     until: datetime
     read_differently: bool = False
     """The source's options changed meanwhile, so more pages or another list may show."""
+    reread: bool = False
+    """Another release read the page last time."""
+    same_bytes: bool = False
+    caught_up: bool = False
+    """Later pages were followed, whose new stories may lie below known ones."""
 
 
-def uncovered(dates: Dates, matched: Collection[int], known: Sequence[KnownStory], gap: Gap) -> set[int]:
+def _back_catalogue(
+    dates: Dates, matched: Collection[int], known: Sequence[KnownStory], gap: Gap, growth: int
+) -> set[int]:
     """The positions of the unseen items that are old. One that is dated within `gap` never is."""
     since = gap.since - timedelta(days=_shows_only_days(dates))
     unseen = {
@@ -41,20 +57,31 @@ def uncovered(dates: Dates, matched: Collection[int], known: Sequence[KnownStory
         if position not in matched and not (date and since < date <= gap.until + _CLOCKS_APART)
     }
     if gap.read_differently:
-        first_known = min(matched, default=0)
-        return {position for position in unseen if position >= first_known}
-    old = _older_than_known(unseen, known, since) if known else set(unseen)
-    return old if len(old) >= _BACK_CATALOGUE else set()
+        return {position for position in unseen if position >= min(matched, default=0)}
+    if not known:
+        return set(unseen) if len(unseen) >= _BACK_CATALOGUE else set()
+
+    previous = [story.memory.traits.pubdate for story in known if story.on_page]
+    # The middle date, because the oldest may be that of a pinned story.
+    shown = list(filter(None, previous))
+    middle = min(median_low(shown), since) if shown else None
+    older = {position for position, date in unseen.items() if date and middle and date < middle}
+    # Where most of the previous page has left, the last known story may be a pinned one.
+    end = max(matched) if 2 * len(matched) > len(previous) and growth >= 0 else len(dates)
+    below = {position for position, date in unseen.items() if position > end and not (date and middle)}
+    if len(below) < (_BACK_CATALOGUE if growth > 0 else _UNDATED_BACK_CATALOGUE):
+        below = set()
+    return older | below if below or len(older) >= (_OVERLOOKED if gap.reread else _BACK_CATALOGUE) else set()
 
 
-def _older_than_known(
-    unseen: dict[int, datetime | None], known: Sequence[KnownStory], since: datetime
-) -> set[int]:
-    shown = [date for story in known if story.on_page and (date := story.memory.traits.pubdate)]
-    if not shown:
-        return set()
-    oldest = min(*shown, since)
-    return {position for position, date in unseen.items() if date and date < oldest}
+def _habits_after(
+    habits: Habits, page: Sequence[Traits], matches: dict[int, KnownStory], old: Collection[int]
+) -> Habits:
+    growth = habits.growth
+    if matches and (new := [at for at in range(len(page)) if at not in matches and at not in old]):
+        growth += 1 if new[0] < max(matches) else -1
+    tokens = dict.fromkeys((*habits.tokens, *sorted(tokens_in(page, matches))))
+    return Habits(growth=max(-_FIRMEST_HABIT, min(growth, _FIRMEST_HABIT)), tokens=(*tokens,)[-_TOKENS_KEPT:])
 
 
 def _shows_only_days(dates: Dates) -> bool:
@@ -64,7 +91,7 @@ def _shows_only_days(dates: Dates) -> bool:
     return len(times) <= 2 and len({(time.minute, time.second) for time in times}) == 1
 
 
-_WORDINGS_KEPT = 16
+_WORDINGS_KEPT = 24
 _NAMESAKES_COMPARED = 20
 
 
@@ -98,13 +125,23 @@ def _is_repeat(one: Sighting, other: Sighting) -> bool:
     return dates_agree(one.traits, other.traits)
 
 
-def find_changes(page: Sequence[Sighting], known: Sequence[KnownStory], gap: Gap | None = None) -> Changes:
+def find_changes(
+    page: Sequence[Sighting],
+    known: Sequence[KnownStory],
+    gap: Gap | None = None,
+    habits: Habits | None = None,
+) -> Changes:
     """`known` holds the stories of the previous page, and those that share a trait with one of `page`.
 
     A first look has no `gap`, and holds nothing back.
     """
-    matches = match_stories([sighting.traits for sighting in page], known)
-    old = uncovered([sighting.traits.pubdate for sighting in page], matches, known, gap) if gap else set()
+    traits, habits = [sighting.traits for sighting in page], habits or Habits()
+    matches = match_stories(traits, known, habits.tokens)
+    old: set[int] = set()
+    if gap and gap.same_bytes:
+        old = set(range(len(page))) - set(matches)
+    elif gap and not gap.caught_up:
+        old = _back_catalogue([one.pubdate for one in traits], matches, known, gap, habits.growth)
     known_ids = {story.memory.traits.id_key for story in known}
     link_uses = Counter(sighting.traits.link_key for sighting in page)
     link_uses.update(story.memory.traits.link_key for story in known)
@@ -116,7 +153,7 @@ def find_changes(page: Sequence[Sighting], known: Sequence[KnownStory], gap: Gap
             change = _first_seen(sighting, id_taken=sighting.traits.id_key in known_ids)
             change = replace(change, news=None) if position in old else change
         else:
-            change = _seen_again(sighting, story)
+            change = _seen_again(sighting, story, gap.until if gap else None)
         own_uses = 2 if story and story.memory.traits.link_key == sighting.traits.link_key else 1
         if link_uses[sighting.traits.link_key] == own_uses and "/" in story_address(sighting.item["link"]):
             change = replace(change, shared_key=sighting.traits.link_key)
@@ -124,8 +161,9 @@ def find_changes(page: Sequence[Sighting], known: Sequence[KnownStory], gap: Gap
 
     still_here = {story.id for story in matches.values()}
     left = [story.id for story in known if story.on_page and story.id not in still_here]
-    held_back = sum(page[position].wanted for position in old)
-    return Changes(on_page=_oldest_first(changes), left=left, held_back=held_back)
+    held_back = 0 if gap and gap.same_bytes else sum(page[position].wanted for position in old)
+    habits = _habits_after(habits, traits, matches, old)
+    return Changes(on_page=_oldest_first(changes), left=left, held_back=held_back, habits=habits)
 
 
 def _first_seen(sighting: Sighting, *, id_taken: bool) -> Change:
@@ -140,12 +178,13 @@ def _first_seen(sighting: Sighting, *, id_taken: bool) -> Change:
     return Change(item=item, wanted=sighting.wanted, known=None, memory=memory, news=news, shared_key=None)
 
 
-def _seen_again(sighting: Sighting, story: KnownStory) -> Change:
+def _seen_again(sighting: Sighting, story: KnownStory, moment: datetime | None) -> Change:
     before, now = story.memory, sighting.traits
     # A teaser comes and goes with a story's place on the page, so only one replaced by another is an edit.
     body_edited = None not in (now.body_key, before.traits.body_key) and now.body_key not in before.wordings
-    # An imported story has no wording on record.
     edited = bool(before.wordings) and (body_edited or now.title_key not in before.wordings)
+    if edited and shape_of(now) in before.wordings and moment and story.first_seen:
+        edited = before.version <= _COUNTED_EDITS + (moment - story.first_seen).days
     news: Literal["new", "edited"] | None = None
     version = before.version
     if sighting.wanted:
@@ -153,7 +192,8 @@ def _seen_again(sighting: Sighting, story: KnownStory) -> Change:
         if edited:
             news = "edited" if before.version else "new"
 
-    pinned = before.traits.pubdate or now.pubdate
+    is_misread = not before.wordings and not dates_agree(now, before.traits)
+    pinned = now.pubdate if is_misread else before.traits.pubdate or now.pubdate
     item = sighting.item.copy()
     item["pubdate"] = pinned
     memory = Memory(
@@ -165,7 +205,7 @@ def _seen_again(sighting: Sighting, story: KnownStory) -> Change:
 
 
 def _wordings(traits: Traits, earlier: tuple[int, ...] = ()) -> tuple[int, ...]:
-    current = tuple(key for key in (traits.title_key, traits.body_key) if key is not None)
+    current = tuple(key for key in (traits.title_key, traits.body_key, shape_of(traits)) if key is not None)
     if all(key in earlier for key in current):
         return earlier
     return (*(key for key in earlier if key not in current), *current)[-_WORDINGS_KEPT:]

@@ -8,6 +8,7 @@ overlaps another of the same source, queues nothing twice.
 
 from __future__ import annotations
 
+import asyncio
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -26,11 +27,13 @@ from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, StoreError, sources, stories
 from feedwright.store.stories import News
+from feedwright.watch.alerts import Alert, gap_alert, health_alerts, held_back_alert
 from feedwright.watch.archivist import Archivist
-from feedwright.watch.health import Alert, Fault, after_fault, due_alert, held_back_alert
+from feedwright.watch.health import Fault, after_fault, fault_of
 from feedwright.watch.messages import Offer, Queueing
-from feedwright.watch.reading import Reading, fault_of, read_source, record_reading, shows_other_items
-from feedwright.watch.schedule import Pace, poll_wait
+from feedwright.watch.reading import Reading, read_source, shows_other_items
+from feedwright.watch.recording import Recorded, record_reading
+from feedwright.watch.schedule import Pace, poll_wait, turned_back
 from feedwright.watch.texts import Due, add_texts
 
 log = logging.getLogger(__name__)
@@ -62,7 +65,8 @@ class Polled:
     queued: int = 0
     baselines: Sequence[str] = ()
     held_back: int = 0
-    alert: Alert | None = None
+    alerts: Sequence[Alert] = ()
+    """What the user is told, in the log and on the alert channel."""
     channels: Sequence[Channel] = ()
     """Those that the page's news is for. Empty if it could not be read."""
 
@@ -82,6 +86,8 @@ class Poller:
         self._outlets, self._plan, self._clock = outlets, plan or PollPlan(), clock
         full_text = FullText(PageLoader(pipeline.pages.fetcher), pipeline.executor)
         self._archivist = Archivist(store, full_text, settings, clock)
+        # SQLite has one writer. Polls queue here, so that a sender waits behind one of them and not behind all.
+        self._writing = asyncio.Semaphore(settings.watch_concurrency if store.is_shared else 1)
 
     async def poll(self, source_id: int, *, only_if_due: bool = False) -> Polled | None:
         """None if the source was removed or changed meanwhile, or is not due. Only a failure of the store raises."""
@@ -91,6 +97,8 @@ class Poller:
     async def poll_page(self, source_id: int, *, only_if_due: bool = False) -> Polled | None:
         """The first half of a poll, after which the headlines are served."""
         source, now = await self._store.read(sources.get_source, source_id), self._clock()
+        if source and turned_back(source.state, now) is not source.state:
+            source = await self._store.write(_turn_back, source_id, now)
         if source is None:
             return None
         state = source.state
@@ -103,7 +111,19 @@ class Poller:
             return Polled(source=source, wait=(state.hold_until - now).total_seconds(), failed=True)
 
         channels, all_usable = self._channels(source)
-        polled = await self._read_and_record(source, channels)
+        try:
+            definition = replace(FeedDefinition.of_source(source, self._settings), hint=self._plan.hint)
+            reading = await read_source(source, definition, self._pipeline, self._store, now)
+            if channels and reading.interruption and _needs_every_page(state, reading):
+                raise reading.interruption
+            async with self._writing:
+                polled = await self._store.write(self._record, source, reading, channels)
+        except StoreError:
+            raise
+        except Exception as error:  # The boundary that keeps one source from ending the watch of all.
+            log.debug("Reading %s raised:", source.label, exc_info=True)
+            async with self._writing:
+                polled = await self._store.write(self._record, source, self._fault(source, error), [])
         if polled:
             _report(polled)
         return polled if all_usable or not polled else replace(polled, failed=True)
@@ -158,66 +178,60 @@ class Poller:
                 _log_error(source, error)
         return channels, len(channels) == len(source.options.channels)
 
-    async def _read_and_record(self, source: Source, channels: list[Channel]) -> Polled | None:
-        try:
-            definition = replace(FeedDefinition.of_source(source, self._settings), hint=self._plan.hint)
-            reading = await read_source(source, definition, self._pipeline)
-            if channels and reading.interruption and _needs_every_page(source.state, reading):
-                raise reading.interruption
-            return await self._store.write(self._record, source, reading, channels)
-        except StoreError:
-            raise
-        except FeedwrightError as error:
+    def _fault(self, source: Source, error: Exception) -> Fault:
+        if isinstance(error, FeedwrightError):
             fault = fault_of(error)
-        except Exception as error:  # The boundary that keeps one source from ending the watch of all.
-            log.debug("Reading %s raised:", source.label, exc_info=True)
-            fault = Fault(
-                "failing", f"Unexpected {type(error).__name__}: {error}", "Run with -vv for the details."
-            )
+        else:
+            message = f"Unexpected {type(error).__name__}: {error}"
+            fault = Fault("failing", message, "Run with -vv for the details.")
         secrets = [*self._settings.secrets(), *source.options.headers.values()]
-        fault = replace(fault, message=redact(fault.message, secrets))
-        return await self._store.write(self._record, source, fault, [])
+        return replace(fault, message=redact(fault.message, secrets))
 
     def _record(
-        self,
-        connection: Connection,
-        polled: Source,
-        outcome: Reading | Fault,
-        channels: list[Channel],
+        self, connection: Connection, polled: Source, outcome: Reading | Fault, channels: list[Channel]
     ) -> Polled | None:
+        """The poll's transaction: its stories, then its next poll, its messages and its alerts."""
         source, now = sources.get_source(connection, polled.id, lock=True), self._clock()
         if source is None or (source.url, source.options) != (polled.url, polled.options):
             return None  # What was read is not what the source now stands for.
-        held_back, max_age = 0, None
+        max_age = None
         if isinstance(outcome, Fault):
-            state = after_fault(source.state, outcome, now)
+            recorded = Recorded(after_fault(source.state, outcome, now), failed=True)
         else:
-            (state, held_back), max_age = record_reading(connection, source, outcome, now), outcome.max_age
+            recorded = record_reading(connection, source, outcome, now)
+            max_age = outcome.response.max_age if outcome.response else None
+
+        state = recorded.state
+        wait = poll_wait(state, self._pace(source), now, max_age=max_age, seed=source.id)
+        state = replace(state, next_poll_at=self._next_poll(source, state, now, wait))
 
         queueing = Queueing(connection, replace(source, state=state), self._settings, now)
         if not has_full_text(source.options, self._settings):
             state = queueing.offer_all(channels, self._plan.backfill)
-        # With no channel, nothing would have been sent anyway.
-        held_back = held_back + queueing.passed_over if channels else 0
-        alert = None
-        if self._outlets and self._outlets.alerts:
-            state, alert = due_alert(state, self._settings.alert_after_failures)
-            if alert:
-                queueing.announce(self._outlets.alerts, alert)
-            if held_back:
-                queueing.announce(self._outlets.alerts, held_back_alert(held_back, source.slug))
-
-        wait = poll_wait(state, self._pace(source), now, max_age=max_age, seed=source.id)
-        state = replace(state, next_poll_at=self._next_poll(source, state, now, wait))
         sources.save_state(connection, source, state)
+        saved = replace(source, state=state)
+
+        alerts: list[Alert] = []
+        if self._outlets and self._outlets.alerts:
+            state, alerts = health_alerts(connection, source, state, self._settings.alert_after_failures, now)
+            sources.save_state(connection, saved, state)
+        # With no channel, nothing would have been sent anyway.
+        held_back = recorded.held_back + queueing.passed_over if channels else 0
+        if held_back:
+            alerts.append(held_back_alert(held_back, source.slug))
+        if recorded.gap:
+            alerts.append(gap_alert(recorded.gap))
+        elif channels and recorded.has_turned_over and not held_back:
+            log.log(NOTICE, "%s: every item is new, so others may have come and gone unseen.", source.label)
+        self._announce(queueing, alerts)
         return Polled(
             source=replace(source, state=state),
             wait=wait,
-            failed=isinstance(outcome, Fault),
+            failed=recorded.failed,
             queued=queueing.queued,
             baselines=queueing.baselines,
             held_back=held_back,
-            alert=alert,
+            alerts=alerts,
             channels=channels,
         )
 
@@ -227,8 +241,8 @@ class Poller:
             return polled
         queueing = Queueing(connection, source, self._settings, self._clock())
         state = queueing.offer_all(polled.channels, self._plan.backfill)
-        if queueing.passed_over and self._outlets and self._outlets.alerts:
-            queueing.announce(self._outlets.alerts, held_back_alert(queueing.passed_over, source.slug))
+        alerts = [held_back_alert(queueing.passed_over, source.slug)] if queueing.passed_over else []
+        self._announce(queueing, alerts)
         sources.save_state(connection, source, state)
         return replace(
             polled,
@@ -236,7 +250,13 @@ class Poller:
             queued=polled.queued + queueing.queued,
             baselines=queueing.baselines,
             held_back=queueing.passed_over,
+            alerts=alerts,
         )
+
+    def _announce(self, queueing: Queueing, alerts: Sequence[Alert]) -> None:
+        if self._outlets and self._outlets.alerts:
+            for alert in alerts:
+                queueing.announce(self._outlets.alerts, alert)
 
     def _pace(self, source: Source) -> Pace:
         own = source.options.interval if self._plan.scheduled else None
@@ -245,12 +265,22 @@ class Poller:
         return Pace(fixed=fixed, shortest=settings.watch_min_interval, longest=settings.watch_max_interval)
 
     def _next_poll(self, source: Source, state: PollState, now: datetime, wait: float) -> datetime | None:
-        if not source.saved or source.paused or (self._plan.scheduled and state.trouble == "gone"):
+        if not source.saved or source.paused:
             return None
         if self._plan.scheduled:
             return now + timedelta(seconds=wait)
         # The regular poll must still come, for the source's own channels, but not within a server's hold.
         return state.next_poll_at and max(state.next_poll_at, state.hold_until or state.next_poll_at)
+
+
+def _turn_back(connection: Connection, source_id: int, now: datetime) -> Source | None:
+    """Undo what a clock that was ahead has left."""
+    source = sources.get_source(connection, source_id, lock=True)
+    if source is None or (state := turned_back(source.state, now)) is source.state:
+        return source
+    stories.turn_back(connection, source_id, now, state.last_poll_at or now)
+    sources.save_state(connection, source, state)
+    return replace(source, state=state)
 
 
 def _needs_every_page(state: PollState, reading: Reading) -> bool:
@@ -261,15 +291,13 @@ def _needs_every_page(state: PollState, reading: Reading) -> bool:
 
 def _report(polled: Polled) -> None:
     source, state = polled.source, polled.source.state
-    if state.failures:
-        extra = {"code": state.trouble, "hint": state.error_hint or ""}
+    if state.failures or (polled.failed and state.error):
+        extra = {"code": state.trouble or "host_busy", "hint": state.error_hint or ""}
         is_named = (state.error or "").startswith(f"{source.label} ")
         log.warning("%s%s", "" if is_named else f"{source.label}: ", state.error, extra=extra)
     elif log.isEnabledFor(logging.INFO):
         log.info("%s: %d queued, next poll in %.0f s.", source.label, polled.queued, polled.wait)
     _report_queueing(polled)
-    if polled.alert:
-        log.log(NOTICE, "%s %s.", source.label, polled.alert.headline)
 
 
 def _log_error(source: Source, error: FeedwrightError) -> None:
@@ -281,5 +309,5 @@ def _report_queueing(polled: Polled) -> None:
     if polled.baselines and state.item_count:
         message = "%s: recorded %d items as the baseline and sent none to %s. --backfill all sends them."
         log.log(NOTICE, message, source.label, state.item_count, ", ".join(polled.baselines))
-    if polled.held_back:
-        log.log(NOTICE, "%s: %s", source.label, held_back_alert(polled.held_back, source.slug).text)
+    for alert in polled.alerts:
+        log.log(NOTICE, "%s %s. %s", alert.subject or source.label, alert.headline, alert.text)

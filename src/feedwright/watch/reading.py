@@ -1,86 +1,120 @@
-"""Read a source with as little work as its last poll allows, and record what that changes."""
+"""Read a source with as little work as its last poll allows, and as far back as it takes to miss nothing."""
 
 from __future__ import annotations
 
 import asyncio
 import hashlib
 import logging
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
 
 from feedwright.extraction.bridges import bridge_for
-from feedwright.fetch.options import FetchOptions, origin_of
-from feedwright.model.addresses import without_credentials
-from feedwright.model.errors import FeedwrightError
+from feedwright.fetch.options import origin_of
+from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.feed import Feed, FeedHead
-from feedwright.model.fetch_errors import FetchError, ObstacleError, ScriptShellError
+from feedwright.model.fetch_errors import FetchError
+from feedwright.model.links import story_address
 from feedwright.model.response import Response, Validators
-from feedwright.model.source import Learned, PollState, Source, SourceOptions, Trouble
-from feedwright.model.story import Changes
+from feedwright.model.source import Learned, PollState, Source, SourceOptions
+from feedwright.model.version import __version__
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.steps import Pipeline
-from feedwright.store import Connection, sources, stories
+from feedwright.store import Store, stories
+from feedwright.watch.catching_up import CatchUp, Overlap
 from feedwright.watch.head import head_of, without_tokens
-from feedwright.watch.health import Fault, after_fault, after_success
-from feedwright.watch.novelty import Gap, Sighting, find_changes, sight
-from feedwright.watch.schedule import note_posts
+from feedwright.watch.matching import match_stories
+from feedwright.watch.novelty import Sighting, sight
 
 log = logging.getLogger(__name__)
 
-_GONE_HOLD = 86400.0
-"""A saved source that is gone is not polled again. One that cron keeps naming is tried once a day."""
+READER = __version__
+"""Any release may read a page better than the one before, which is no news."""
+# Some servers say "not modified" whatever happens.
+_BELIEVED_FOR = timedelta(days=1)
+_BELIEVED_TIMES = 24
+_WAIT_FOR_A_LATER_PAGE = 120.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
     options_digest: str
     learned: Learned | None
-    validators: Validators = field(default_factory=Validators)
+    response: Response | None = None
+    """None if a browser fetched the page."""
     body_digest: str | None = None
-    max_age: float | None = None
-    moved_to: str | None = None
+    """None if the same bytes may give more next time."""
+    has_moved: bool = False
+    """The response came from a lasting address, which may take the place of the source's."""
     head: FeedHead | None = None
     """None if the page is as it was."""
-    sightings: list[Sighting] = field(default_factory=list)
+    sightings: Sequence[Sighting] = ()
+    is_foreign: bool = False
+    """It looks like the page of another site. Whether it is depends on its stories too."""
+    is_caught_up: bool = False
+    """More pages were wanted than a poll usually reads."""
+    gap: str | None = None
+    """Why they did not reach back to a known story."""
     interruption: FetchError | None = None
     """The passing fault for which the later pages are missing."""
 
 
-async def read_source(source: Source, definition: FeedDefinition, pipeline: Pipeline) -> Reading:
-    state, fetch_options = source.state, definition.fetch_options()
+async def read_source(
+    source: Source, definition: FeedDefinition, pipeline: Pipeline, store: Store, now: datetime
+) -> Reading:
+    state = source.state
     options_digest = _options_digest(source.options, definition)
-    comparable = options_digest == state.options_digest
-    learned = None if shows_other_items(state.options_digest, options_digest) else state.learned
-    reading = Reading(options_digest=options_digest, learned=learned)
+    is_comparable = (options_digest, READER) == (state.options_digest, state.reader)
+    is_same_list = not shows_other_items(state.options_digest, options_digest)
+    reading = Reading(options_digest=options_digest, learned=state.learned if is_same_list else None)
 
-    response = None
     if not definition.settings.render:
-        known = Validators(state.etag, state.last_modified) if comparable else Validators()
-        provenance = state.feed and state.feed.get("provenance")
-        known_url = provenance["effective_url"] if provenance else ""
-        response = await pipeline.pages.fetch_if_changed(source.url, fetch_options, known, known_url)
-        reading = replace(
-            reading,
-            validators=known if response.not_modified else response.validators,
-            body_digest=state.body_digest if response.not_modified else _digest(response.body),
-            max_age=response.max_age,
-            moved_to=_lasting_address(source, response, fetch_options),
-        )
-        if comparable and reading.body_digest == state.body_digest:
+        known = _believed(state, now) if is_comparable else Validators()
+        response, has_moved = await _fetch(source, definition, pipeline, known)
+        digest = state.body_digest if response.not_modified else _digest(response.body)
+        reading = replace(reading, response=response, has_moved=has_moved, body_digest=digest)
+        if is_comparable and digest == state.body_digest:
             return reading
 
-    # A pipeline with a cache must not answer a poll from it.
-    definition = replace(definition, settings=definition.settings.replace(content_ttl=0))
-    built = await pipeline.read(definition, response, learn=True, learned=learned)
-    feed, learned = built.feed, built.learned or learned
-    if feed["provenance"]["source"] == "rendered" or built.interruption:
-        # Next time there may be more to find, although the first page's bytes are the same.
-        reading = replace(reading, validators=Validators(), body_digest=None)
-    _log_warnings(source, feed, is_as_before=_is_same_spec(state.learned, learned))
-    head, sightings = await asyncio.to_thread(
-        lambda: (head_of(feed, response, definition.settings), _sightings(definition, feed))
+    async def overlap_of(feed: Feed) -> Overlap | None:
+        page = await asyncio.to_thread(_sightings, definition, feed)
+        traits, since = [one.traits for one in page], state.gap_since or state.last_success_at or now
+        known = await store.read(
+            stories.known_stories, source, traits, as_of=state.gap_since, reread=state.reader != READER
+        )
+        matches = await asyncio.to_thread(match_stories, traits, known, state.habits.tokens)
+        if not matches and _is_foreign(state, reading, feed):
+            return None
+        return Overlap(page, [story for story in known if story.on_page], matches, since)
+
+    settings, catch_up = definition.settings, CatchUp(definition.max_pages, overlap_of)
+    patience = max(settings.max_host_wait, _WAIT_FOR_A_LATER_PAGE if reading.response else 0)
+    deep = replace(
+        definition,
+        # A pipeline with a cache must not answer a poll from it.
+        settings=settings.replace(content_ttl=0, max_host_wait=patience),
+        max_pages=definition.max_pages + (settings.watch_catch_up_pages if is_same_list else 0),
     )
-    return replace(reading, head=head, sightings=sightings, learned=learned, interruption=built.interruption)
+    built = await pipeline.read(
+        deep, reading.response, learn=True, learned=reading.learned, wants_more=catch_up.wants_more
+    )
+    feed = built.feed
+    reading = replace(reading, learned=built.learned or reading.learned, interruption=built.interruption)
+    if feed["provenance"]["source"] == "rendered" or built.interruption:
+        reading = replace(reading, body_digest=None)
+    _log_warnings(source, feed, is_as_before=_is_same_spec(state.learned, reading.learned))
+
+    head, sightings = await asyncio.to_thread(
+        lambda: (head_of(feed, reading.response, settings), _sightings(definition, feed))
+    )
+    if catch_up.own_items and (overlap := await overlap_of(feed)):
+        sightings = overlap.without_old(catch_up.own_items)
+        gap = _why_no_further(feed) if feed["next_url"] and overlap.has_gap else None
+        reading = replace(reading, is_caught_up=True, gap=gap)
+    is_foreign = is_same_list and _is_foreign(state, reading, feed)
+    return replace(reading, head=head, sightings=sightings, is_foreign=is_foreign)
 
 
 def shows_other_items(before: str | None, after: str) -> bool:
@@ -88,14 +122,57 @@ def shows_other_items(before: str | None, after: str) -> bool:
     return before is None or before.partition("-")[0] != after.partition("-")[0]
 
 
-def fault_of(error: FeedwrightError) -> Fault:
-    if not isinstance(error, FetchError):
-        return Fault("failing", error.message, error.hint)
-    if error.status == 410:
-        return Fault("gone", error.message, "It is no longer polled.", _GONE_HOLD)
-    is_barred = isinstance(error, ObstacleError) and not isinstance(error, ScriptShellError)
-    trouble: Trouble = "challenge" if is_barred else "failing"
-    return Fault(trouble, error.message, error.hint, error.retry_after)
+def _believed(state: PollState, now: datetime) -> Validators:
+    is_fresh = state.verified_at and now - state.verified_at < _BELIEVED_FOR
+    if state.body_digest and is_fresh and state.unverified < _BELIEVED_TIMES:
+        return Validators(state.etag, state.last_modified)
+    return Validators()
+
+
+async def _fetch(
+    source: Source, definition: FeedDefinition, pipeline: Pipeline, known: Validators
+) -> tuple[Response, bool]:
+    """The page, and whether it has moved. Until a move has lasted, the old address is asked first."""
+    state, options, fetch = source.state, definition.fetch_options(), pipeline.pages.fetch_if_changed
+    last_url = state.page_url or ""
+    try:
+        response = await fetch(source.url, options, known, last_url)
+    except FetchError as error:
+        if state.moved_at and not error.is_wait:
+            # The user's trust was in the host that they named.
+            typed = source.typed and host_of(last_url) == host_of(source.url)
+            options = replace(definition, url=last_url, typed=typed).fetch_options()
+            with suppress(FetchError):
+                response = await fetch(last_url, options, known, last_url)
+                return response, response.url == last_url
+        raise
+    # Going there directly must neither lose the source's login nor leak it.
+    is_safe = source.url == without_credentials(source.url) and (
+        not options.headers or origin_of(response.url) == origin_of(source.url)
+    )
+    return response, response.moved_permanently and is_safe and response.url != source.url
+
+
+def _is_foreign(state: PollState, reading: Reading, feed: Feed) -> bool:
+    """Whether a page has the looks of a parked domain, or of a home page that stands in during a relaunch."""
+    if not (state.feed and state.last_success_at) or "native_format" in feed:
+        return False
+    if "native_format" in state.feed:
+        return True
+    if any((date := item["pubdate"]) and date > state.last_success_at for item in feed["items"]):
+        return False
+    if reading.response and state.page_url:
+        before, after = (story_address(url) for url in (state.page_url, reading.response.url))
+        is_elsewhere = before.partition("/")[0] != after.partition("/")[0]
+        if before != after and (is_elsewhere or urlsplit(reading.response.url).path == "/"):
+            return True
+    is_redesigned = state.reader == READER and not _is_same_spec(state.learned, reading.learned)
+    return bool(state.learned) and is_redesigned and feed["title"] != state.feed["title"]
+
+
+def _why_no_further(feed: Feed) -> str:
+    stops = (one for one in feed["provenance"]["warnings"] if one.startswith("Stopped before page"))
+    return next(stops, "The setting watch_catch_up_pages allows no more pages.")
 
 
 def _is_same_spec(before: Learned | None, after: Learned | None) -> bool:
@@ -117,15 +194,6 @@ def _sightings(definition: FeedDefinition, feed: Feed) -> list[Sighting]:
     return [replace(one, item=item) for one, item in zip(sightings, shown, strict=True)]
 
 
-def _lasting_address(source: Source, response: Response, options: FetchOptions) -> str | None:
-    """Where the source has moved for good, unless going there directly would lose or leak its login."""
-    if not response.moved_permanently or source.url != without_credentials(source.url):
-        return None
-    if options.headers and origin_of(response.url) != origin_of(source.url):
-        return None
-    return response.url if response.url != source.url else None
-
-
 def _options_digest(options: SourceOptions, definition: FeedDefinition) -> str:
     settings, own_spec = definition.settings, options.own_spec
     bridge = None if own_spec else bridge_for(without_credentials(definition.address), settings)
@@ -138,64 +206,3 @@ def _options_digest(options: SourceOptions, definition: FeedDefinition) -> str:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
-
-
-_EMPTY = Fault("empty", "The page lists no items.", "See why with: feedwright explain URL")
-
-
-def record_reading(
-    connection: Connection, source: Source, reading: Reading, now: datetime
-) -> tuple[PollState, int]:
-    """The source's new state, and how many unseen items were taken for old ones."""
-    state, held_back = source.state, 0
-    if _is_empty(reading, state):
-        # A first post is then known from a first look with a mended spec.
-        first_options = state.options_digest if state.last_success_at else reading.options_digest
-        return replace(after_fault(state, _EMPTY, now), options_digest=first_options), 0
-    if reading.head:
-        changes = changes_in(connection, source, reading, now)
-        if stories.apply_changes(connection, source, changes, now):
-            state = replace(state, revision=state.revision + 1, changed_at=now)
-        state = replace(_with_posts(state, changes, now), feed=reading.head, item_count=len(changes.on_page))
-        held_back = changes.held_back
-    if reading.moved_to:
-        sources.record_move(connection, source, reading.moved_to)
-    state = replace(
-        after_success(state, now),
-        etag=reading.validators.etag,
-        last_modified=reading.validators.last_modified,
-        body_digest=reading.body_digest,
-        options_digest=reading.options_digest,
-        learned=reading.learned,
-    )
-    return state, held_back
-
-
-def changes_in(connection: Connection, source: Source, reading: Reading, now: datetime) -> Changes:
-    """Writes nothing."""
-    state, page, gap = source.state, reading.sightings, None
-    # A channel has a cursor from the first page on, even an empty one.
-    if since := state.last_success_at or (state.last_poll_at if state.cursors else None):
-        read_differently = shows_other_items(state.options_digest, reading.options_digest)
-        gap = Gap(since=since, until=now, read_differently=read_differently)
-    known = stories.known_stories(connection, source.id, [sighting.traits for sighting in page])
-    return find_changes(page, known, gap)
-
-
-def _is_empty(reading: Reading, state: PollState) -> bool:
-    """A real feed that has never had an entry is merely waiting for its first."""
-    if reading.head is None or reading.sightings:
-        return False
-    return state.item_count > 0 or "native_format" not in reading.head
-
-
-def _with_posts(state: PollState, changes: Changes, now: datetime) -> PollState:
-    """The first poll knows the habit only from dates. Later ones see for themselves when stories come."""
-    unseen = [change for change in changes.on_page if change.known is None]
-    if state.last_success_at is None:
-        dates = [date for change in unseen if (date := change.item["pubdate"]) and date <= now]
-        return replace(state, post_times=note_posts((), dates))
-    since = state.last_success_at
-    moments = [date if (date := one.item["pubdate"]) and since < date < now else now for one in unseen]
-    last_new_at = now if any(change.news == "new" for change in changes.on_page) else state.last_new_at
-    return replace(state, post_times=note_posts(state.post_times, moments), last_new_at=last_new_at)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, fields, replace
+from datetime import datetime, timedelta
+from typing import Any
 
-from feedwright.model.source import PollState
+from feedwright.model.source import CLOCK_SLACK, PollState
 
 _POSTS_KEPT = 20
 _POLLS_PER_POST = 4
 _POSTS_FOR_A_RATE = 5
 _UNKNOWN_HABIT_WAIT = 1800.0
+_BACKOFF = 1.05
+"""Each failure adds a twentieth, so a source is read again within a twentieth of its outage."""
 _SPREAD = 0.1
 """The share by which sources differ in their waits, so that those added together drift apart."""
 
@@ -28,14 +31,26 @@ def note_posts(post_times: tuple[int, ...], moments: Iterable[datetime]) -> tupl
     return tuple(sorted({*post_times, *(int(moment.timestamp()) for moment in moments)})[-_POSTS_KEPT:])
 
 
+def turned_back(state: PollState, now: datetime) -> PollState:
+    """`state` itself, unless a clock that was ahead wrote it. Then that poll is taken for yesterday's."""
+    if not state.last_poll_at or state.last_poll_at <= now + CLOCK_SLACK:
+        return state
+    then = now - timedelta(days=1)
+    moments = {field.name: getattr(state, field.name) for field in fields(state)}
+    ahead: dict[str, Any] = {
+        name: then for name, at in moments.items() if isinstance(at, datetime) and at > now
+    }
+    post_times = tuple(moment for moment in state.post_times if moment <= now.timestamp())
+    return replace(state, **ahead, post_times=post_times)
+
+
 def poll_wait(
     state: PollState, pace: Pace, now: datetime, *, max_age: float | None = None, seed: int = 0
 ) -> float:
     """Seconds from the poll that left `state` to the next."""
     wait = pace.fixed if pace.fixed is not None else _adapted_wait(state, pace, now, max_age, seed)
     if state.failures and state.trouble != "empty":
-        # One failure is often chance, so the wait grows from the second.
-        wait = min(wait * 2 ** min(state.failures - 1, 20), max(wait, pace.longest))
+        wait = min(wait * _BACKOFF ** min(state.failures - 1, 500), max(wait, pace.longest))
     if state.hold_until:
         wait = max(wait, (state.hold_until - now).total_seconds())
     return wait

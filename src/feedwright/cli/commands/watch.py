@@ -10,6 +10,7 @@ import click
 from feedwright.cli.channel_options import channel_flags, channel_options, default_channels
 from feedwright.cli.options import net_options, pass_settings, setting_option
 from feedwright.cli.output import EXIT_FAILURE, write_output
+from feedwright.cli.query_option import query_option
 from feedwright.cli.source_options import filter_options, list_options, listed_addresses, parse_interval
 from feedwright.model.userfiles import WriteError
 
@@ -39,6 +40,7 @@ def _backfill(ctx: click.Context, parameter: click.Parameter, value: str | None)
 )
 @channel_options
 @filter_options
+@query_option
 @setting_option(
     "--max-pages", setting="watch_max_pages", type=click.IntRange(1), help="Pages to read per poll."
 )
@@ -66,15 +68,18 @@ def command(settings: Settings, **given: Any) -> None:
     from feedwright.run.local import Watch, run_watch
 
     urls = listed_addresses(given["urls"], given["urls_file"], given["from_opml"], given["opml_pages"])
-    include, exclude = given["include"], given["exclude"]
+    include, exclude, query = given["include"], given["exclude"], given["query"]
+    is_filtered = include or exclude or query
     if urls and given["due"]:
         raise click.UsageError("--due is for saved sources, so it takes no address.")
-    if (include or exclude) and not urls:
-        raise click.UsageError("--include and --exclude need an address. Saved sources have `sources edit`.")
-    ItemFilter.parse(include, exclude)
+    if is_filtered and not urls:
+        raise click.UsageError(
+            "--include, --exclude and --query need an address. Saved sources have `sources edit`."
+        )
+    ItemFilter.parse(include, exclude, query=query)
     watch = Watch(
         urls=urls,
-        filters=SourceOptions(include=include, exclude=exclude) if include or exclude else None,
+        filters=SourceOptions(include=include, exclude=exclude, query=query) if is_filtered else None,
         channels=default_channels(given, settings),
         flags=channel_flags(given),
         interval=given["interval"],
