@@ -45,6 +45,15 @@ def test_a_slow_call_holds_up_neither_the_others_nor_the_end(monkeypatch):
     assert isinstance(slow.exception(), WorkerError)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells a process's size.")
+def test_a_process_is_replaced_for_its_size_and_not_for_being_slow(monkeypatch):
+    monkeypatch.setattr("feedwright.pipeline.processes._SLOW_AFTER_SECONDS", 0)
+    with ProcessPool(1) as pool:
+        assert pool.submit(os.getpid).result() == pool.submit(os.getpid).result()
+        monkeypatch.setattr("feedwright.pipeline.processes._MOST_IDLE_BYTES", 1)
+        assert pool.submit(os.getpid).result() != pool.submit(os.getpid).result()
+
+
 def test_no_process_starts_before_it_is_needed_and_an_idle_one_is_used_again(monkeypatch):
     with ProcessPool(4) as pool:
         assert len({pool.submit(os.getpid).result() for _ in range(5)}) == 1

@@ -15,11 +15,13 @@ import subprocess
 import sys
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from logging.handlers import QueueHandler
-from queue import LifoQueue, SimpleQueue
+from pathlib import Path
+from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec, TypeVar
 
 from feedwright.model.errors import FeedwrightError, TooHeavyError
@@ -34,6 +36,7 @@ _USUAL_MOST_PROCESSES = 4
 _SLOW_AFTER_SECONDS = 2.0
 _SPARE_PROCESSES = 4
 """A slow call gives up its place to a spare process, so that a few heavy pages hold up no others."""
+_MOST_IDLE_BYTES = 256 * 1024 * 1024
 _OUT_OF_MEMORY = 86
 _own_log = logging.getLogger("feedwright")
 
@@ -63,11 +66,11 @@ class ProcessPool(Executor):
 
     def __init__(self, size: int, limits: Limits | None = None) -> None:
         self._threads = ThreadPoolExecutor(size + _SPARE_PROCESSES, "feedwright-worker")
+        self._size = size
         self._places = threading.Semaphore(size)
         self._workers = [_Worker(limits or Limits()) for _ in range(size + _SPARE_PROCESSES)]
-        self._idle: LifoQueue[_Worker] = LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        # Those with a process are at the right. There is a worker for every thread.
+        self._idle = deque(self._workers)
 
     def __exit__(self, *_: object) -> Literal[False]:
         self.shutdown(cancel_futures=True)
@@ -92,7 +95,7 @@ class ProcessPool(Executor):
     def _call(self, call: object) -> Any:
         message, done = pickle.dumps(call), threading.Event()
         self._places.acquire()
-        worker = self._idle.get()
+        worker = self._idle.pop()
         watchdog = threading.Thread(target=self._watch, args=(worker, done))
         watchdog.start()
         try:
@@ -101,9 +104,9 @@ class ProcessPool(Executor):
             done.set()
             watchdog.join()
             was_slow = worker.is_slow
-            if was_slow:
-                worker.stop()  # It would keep the memory that the page took.
-            self._idle.put(worker)
+            if worker.is_swollen() or sum(one.is_running for one in self._workers) > self._size:
+                worker.stop()
+            (self._idle.append if worker.is_running else self._idle.appendleft)(worker)
             if not was_slow:
                 self._places.release()
         result, error, records = pickle.loads(answer)
@@ -132,6 +135,18 @@ class _Worker:
         self.is_slow = self.is_overdue = self._is_retired = False
         self._process: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
+
+    def is_swollen(self) -> bool:
+        """Python seldom gives back the memory that a large page took. Only Linux tells."""
+        with suppress(OSError):
+            if self._process and sys.platform == "linux":
+                pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
+                return pages * os.sysconf("SC_PAGE_SIZE") > _MOST_IDLE_BYTES
+        return False
 
     def ask(self, message: bytes) -> bytes:
         process = self._running()
@@ -192,7 +207,8 @@ class _Worker:
                 [sys.executable, "-P", "-m", __name__, *map(str, arguments)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                # If an extractor imports NumPy, its buffers for every core would use up the limit on memory.
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
                 # Ctrl-C is for the parent to act on. A worker ends when its pipe closes.
                 process_group=0 if os.name == "posix" else None,
             )

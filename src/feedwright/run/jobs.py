@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from typing import Any
 
 from feedwright.model.errors import MissingExtraError
 from feedwright.store import Store
@@ -98,12 +99,13 @@ class _TwoConnections(PsycopgDriver):
 @asynccontextmanager
 async def open_queue(store: Store) -> AsyncIterator[JobQueue]:
     """Connect, and make or upgrade the queue's tables. A lost connection ends the block with `StoreError`."""
-    arguments = store.libpq_arguments() | {"autocommit": True}
+    arguments = store.libpq_arguments()
+    named: dict[str, Any] = {**arguments, "application_name": WORKER_NAME}
     connect = psycopg.AsyncConnection.connect
     try:
         async with (
-            await connect(**arguments | {"application_name": WORKER_NAME}) as listening,
-            await connect(**arguments) as querying,
+            await connect(autocommit=True, **named) as listening,
+            await connect(autocommit=True, **arguments) as querying,
         ):
             queries = Queries(_TwoConnections(listening, querying))
             await _install(queries)
