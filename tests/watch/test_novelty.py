@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from feedwright.model.story import KnownStory
+from feedwright.model.story import Habits, KnownStory
 from feedwright.watch.novelty import Gap, find_changes, sight
 from tests.support.stories import PAGE, START, items, stories, story
 
@@ -13,19 +13,26 @@ class Watcher:
     """Remembers as the store does."""
 
     def __init__(self, *first_page):
-        self.known = {}
+        self.known, self.items, self.habits = {}, {}, Habits()
         self.poll(first_page)
 
     def poll(self, drafts, wanted=lambda item: True, gap=None):
         found = items(list(drafts))
         page = sight(found, {item["unique_id"] for item in found if wanted(item)}, [PAGE])
-        self.changes = find_changes(page, list(self.known.values()), gap)
+        self.changes = find_changes(page, list(self.known.values()), gap, self.habits)
+        self.habits = self.changes.habits
         for story_id in self.changes.left:
             self.known[story_id] = replace(self.known[story_id], on_page=False)
         for change in self.changes.on_page:
             story_id = change.known.id if change.known else len(self.known)
-            self.known[story_id] = KnownStory(id=story_id, memory=change.memory, on_page=True, stored=True)
+            self.known[story_id] = KnownStory(id=story_id, memory=change.memory, on_page=True, stored=True, first_seen=START)
+            self.items[story_id] = change.item
         return [(change.news, change.item["title"]) for change in self.changes.on_page if change.news]
+
+    def upgrade(self):
+        for id_, one in self.known.items():
+            self.known[id_] = replace(one, memory=replace(one.memory, wordings=()), item=self.items[id_])
+        return self
 
 
 def new(*numbers):
@@ -165,6 +172,108 @@ def test_a_backdated_story_is_new_but_a_back_catalogue_is_not():
     watcher = Watcher(*stories(101, 100))
     assert watcher.poll(stories(*range(102, 0, -1)), gap=after(101)) == new(102)
     assert watcher.changes.held_back == 99
+
+
+def undated(*numbers, **changes):
+    return [story(number, pubdate=None, **changes) for number in numbers]
+
+
+def test_an_old_pinned_story_hides_no_back_catalogue():
+    watcher = Watcher(*stories(-500, 101, 100, 99))
+    assert watcher.poll(stories(-500, *range(102, 0, -1)), gap=after(101)) == new(102)
+
+
+@pytest.mark.parametrize(
+    ("grown", "added", "is_sent"),
+    [("", 30, True), ("", 150, False), ("top", 30, False), ("top", 9, True), ("bottom", 150, True)],
+)
+def test_undated_items_below_the_known_ones_are_old_unless_the_list_grows_there(grown, added, is_sent):
+    listed = {"": [1, 2, 3], "top": [0, 1, 2, 3], "bottom": [1, 2, 3, 4]}[grown]
+    watcher = Watcher(*undated(1, 2, 3))
+    watcher.poll(undated(*listed), gap=after(0))
+    assert len(watcher.poll(undated(*listed, *range(10, 10 + added)), gap=after(0))) == added * is_sent
+
+
+def test_a_burst_below_a_pinned_story_is_new_although_all_else_has_left():
+    assert len(Watcher(*undated(1, 9, 8, 7)).poll(undated(1, *range(300, 100, -1)), gap=after(0))) == 200
+
+
+LONG = "The council voted on Monday to run night buses on three routes from April, at two million a year."
+
+
+def test_a_long_text_shows_a_story_under_another_title_and_link_once_the_old_entry_has_left():
+    first = story(2, description=LONG)
+    second = replace(first, title="Other", link=f"{PAGE}/other")
+    assert Watcher(first, story(1)).poll([second, story(1)]) == [("edited", "Other")]
+    assert Watcher(first, story(1)).poll([second, first]) == [("new", "Other")]
+    # The same text under every story, or under the only one, shows nothing.
+    assert Watcher(*undated(2, 1, description=LONG)).poll(undated(3, 2, description=LONG)) == new(3)
+    assert Watcher(*undated(1, description=LONG)).poll(undated(2, description=LONG)) == new(2)
+
+
+@pytest.mark.parametrize(
+    ("shape", "news"),
+    [
+        ("/{n}-{slug}", "edited"),
+        ("/{n}/{slug}", "edited"),
+        ("/{slug}-{n}.html", "edited"),
+        ("/view?id={n}&name={slug}", "edited"),
+        ("/route-{n}-{slug}", "new"),
+        ("/2026/{n}/{slug}", "new"),
+        ("/500/{slug}", "new"),
+    ],
+)
+def test_a_short_number_shows_a_story_where_the_site_numbers_its_links(shape, news):
+    def page(*slugs):
+        links = (PAGE + shape.format(n=1101 + n, slug=slug) for n, slug in enumerate(slugs))
+        return [story(1, title=slug, link=link, description=None) for slug, link in zip(slugs, links, strict=True)]
+
+    assert Watcher(*page("late", "fair", "mill")).poll(page("sunk", "fair", "mill")) == [(news, "sunk")]
+
+
+def test_a_token_that_changed_on_several_links_is_known_on_one_as_well():
+    def page(token, *numbers):
+        return [story(n, pubdate=None, link=story(n).link + f"?tk={token}" * (n % 3 == 0)) for n in numbers]
+
+    watcher = Watcher(*page("a", 7, 6, 5, 4, 3))
+    assert watcher.poll(page("b", 7, 6, 5, 4, 3)) == []
+    assert watcher.poll(page("c", 8, 7, 6, 5, 4)) == new(8)
+
+
+def test_one_title_that_returns_under_another_parameter_is_new():
+    def menu(number):
+        return [story(1, title="Menu", link=f"{PAGE}/file?id={number}", pubdate=None), *undated(3, 2)]
+
+    assert Watcher(*menu(1)).poll(menu(2)) == [("new", "Menu")]
+
+
+def test_a_counter_is_an_edit_only_a_few_times_and_then_once_a_day():
+    def edits(texts, days=0):
+        gap = Gap(since=START, until=START + timedelta(days=days))
+        return sum(len(watcher.poll([story(1, description=text)], gap=gap)) for text in texts)
+
+    watcher = Watcher(story(1, description="Read 1 times."))
+    assert edits(f"Read {n:,} times." for n in range(990, 1020)) == 4
+    assert edits((f"Read {n} times." for n in range(2, 30)), days=1) == 1
+    assert edits(["Corrected. Read 31 times."]) == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        (lambda n: {"title": f"NEW {story(n).title} Read more"}, lambda n: {}),
+        (lambda n: {"link": None, "title": f"{story(n).title} (3)"}, lambda n: {}),
+        (lambda n: {"link": None, "pubdate": story(n - 999).pubdate}, lambda n: {"link": None, "description": "Yes"}),
+        (
+            lambda n: {"title": "Fixes", "link": f"https://elsewhere.example/{n}"},
+            lambda n: {"description": f"Fixes in {n}"},
+        ),
+    ],
+)
+def test_a_release_that_reads_better_repeats_nothing_and_loses_nothing(before, now):
+    watcher = Watcher(*(story(n, **before(n)) for n in (3, 2, 1))).upgrade()
+    assert watcher.poll([story(n, **now(n)) for n in (14, 3, 2)], gap=after(3, reread=True)) == new(14)
+    assert [change.known.id for change in watcher.changes.on_page[:2]] == [1, 2]
 
 
 def test_more_pages_bring_only_what_is_above_the_known():
