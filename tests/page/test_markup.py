@@ -1,6 +1,6 @@
 import pytest
 
-from feedwright.page.markup import html_to_markdown, html_to_text, read_fragment, sanitize_html
+from feedwright.page.markup import html_to_markdown, html_to_text, read_fragment, readable_text, sanitize_html
 
 BASE = "https://example.org/news/"
 
@@ -69,3 +69,63 @@ def test_markdown_keeps_structure_and_drops_what_could_run():
 )
 def test_markdown_has_no_raw_html(html, markdown):
     assert html_to_markdown(html) == markdown
+
+
+POWER = "<msup><mi>x</mi><mn>2</mn></msup>"
+KATEX = (
+    f'<span class="katex"><math><semantics>{POWER}<annotation encoding="application/x-tex">x^2</annotation>'
+    '</semantics></math><span class="katex-html">x2</span></span>'
+)
+NUMBERED = (
+    '<table><tr><td class="gutter"><pre>1<br>2</pre></td><td><pre class="lang-py">'
+    "<div>if a:</div><div>    b()</div></pre></td></tr></table>"
+)
+
+
+@pytest.mark.parametrize(
+    ("html", "text", "markdown"),
+    [
+        ("10<sup>3</sup> H<sub>2</sub>O", "10³ H₂O", "10<sup>3</sup> H<sub>2</sub>O"),
+        ('10<span style="vertical-align: super">3</span>', "10³", "10<sup>3</sup>"),
+        ("<ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp></ruby>", "漢(かん)", "漢(かん)"),
+        (f"<math>{POWER}</math>", "x²", "x²"),
+        (f"<section><font><b><math>{POWER}</math></b></font></section>", "x²", "**x²**"),
+        (KATEX, "x^2", "$x^2$"),
+        ('<script type="math/tex; mode=display">a_1<b</script>', "a_1<b", "$$a_1\\lt b$$"),
+        (NUMBERED, "if a: b()", "```py\nif a:\n    b()\n```"),
+    ],
+)
+def test_notation_keeps_its_meaning_and_the_words_that_ids_are_made_from(html, text, markdown):
+    kept = read_fragment(html, BASE)
+
+    assert (kept.text, readable_text(sanitize_html(html, BASE))) == (text, text)
+    assert html_to_markdown(kept.html) == html_to_markdown(sanitize_html(html, BASE)) == markdown
+    assert kept.words == html_to_text(html)
+    assert html_to_text(kept.html).replace(" ", "") == kept.words.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<picture><source srcset="/p.jpg 2x"></picture>',
+        '<picture><source srcset="/p.jpg"><img src="data:,"></picture>',
+        '<amp-img src="/p.jpg"><noscript><img src="/p.jpg"></noscript></amp-img>',
+        '<div style="background-image: url(/p.jpg)"></div>',
+        '<img class="latex" src="/p.jpg" width="12" height="9">',
+    ],
+)
+def test_a_picture_is_kept_once_however_it_is_marked_up(html):
+    assert sanitize_html(html, BASE).count('<img src="https://example.org/p.jpg"') == 1
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<math href="javascript:x()"><mi onclick="x()">a</mi><maction>b</maction></math>',
+        '<math><mtext><table><mglyph><style><img src=a onerror="x()">',
+        '<math><annotation-xml encoding="text/html"><script>a</script><p onclick="x()">',
+        '<code class="x()">a</code>',
+    ],
+)
+def test_formulas_and_code_carry_nothing_that_runs(html):
+    assert "x()" not in sanitize_html(html, BASE)

@@ -8,9 +8,12 @@ from importlib import import_module
 
 from feedwright.model.errors import InputError
 from feedwright.model.feed import Feed
+from feedwright.model.public import public_feed
 
 Writer = Callable[[Feed, str | None], str]
 """Takes a feed and the address at which the result will be published, if there is one."""
+
+_WITHOUT_VIEW = ("json", "yaml", "csv")
 
 
 class UnknownFormatError(InputError, ValueError):
@@ -31,7 +34,8 @@ def _built_in(module: str) -> Writer:
 
     def write(feed: Feed, public_url: str | None) -> str:
         writer: Writer = import_module(f"{__name__}.{module}").write
-        return writer(feed, public_url)
+        # The other formats are written from a view, which is public already.
+        return writer(public_feed(feed) if module in _WITHOUT_VIEW else feed, public_url)
 
     return write
 

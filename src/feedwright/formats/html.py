@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import sha256
 from html import escape
 
-from feedwright.formats.view import FeedView, ItemView, attachment_label, credits_of, date_label, view_feed
+from feedwright.formats.view import (
+    FeedView,
+    ItemView,
+    attachment_label,
+    credits_of,
+    date_label,
+    display_html,
+    view_feed,
+)
 from feedwright.model.feed import Feed
 
 # The content is sanitised already. This is the second lock.
@@ -37,23 +48,49 @@ article p { margin: .5rem 0 0; }
 .content :is(pre, table) { display: block; overflow-x: auto; overflow-wrap: normal; }
 """
 
+_ADDRESS_STYLE = """.address { display: flex; gap: .5rem; margin: .5rem 0; }
+.address :is(input, button) { font: inherit; font-size: .875rem; padding: .35rem .6rem; }
+.address input { flex: 1; min-width: 0; }
+"""
+# The clipboard's own interface is missing where the server speaks plain HTTP.
+_COPY_SCRIPT = """
+const field = document.querySelector(".address input"), button = field.nextElementSibling;
+button.hidden = false;
+field.onfocus = () => field.select();
+button.onclick = () => {
+  field.select();
+  button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+};
+"""
+COPY_POLICY = f"script-src 'sha256-{b64encode(sha256(_COPY_SCRIPT.encode()).digest()).decode()}'"
+
 
 def write(feed: Feed, public_url: str | None) -> str:
     return "\n".join(_page(view_feed(feed, public_url))) + "\n"
 
 
-def _page(view: FeedView) -> Iterator[str]:
+def write_with_address(feed: Feed, address: str) -> str:
+    """The page for one who has opened a feed in a browser, and needs its address for a reader."""
+    return "\n".join(_page(view_feed(feed, None), address)) + "\n"
+
+
+def _page(view: FeedView, address: str = "") -> Iterator[str]:
+    policy, style = (f"{_POLICY}; {COPY_POLICY}", _STYLE + _ADDRESS_STYLE) if address else (_POLICY, _STYLE)
     yield "<!DOCTYPE html>"
     yield f'<html lang="{view.language}">' if view.language else "<html>"
     yield '<head>\n<meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     # The address of a served feed may be signed, and the sites that it links to should not learn it.
     yield '<meta name="referrer" content="no-referrer">'
-    yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-    yield f"<title>{escape(view.title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>"
+    yield f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+    yield f"<title>{escape(view.title)}</title>\n<style>{style}</style>\n</head>\n<body>"
     yield f'<header dir="auto">\n<h1>{_linked(view.title, view.link)}</h1>'
     if view.description not in ("", view.title):
         yield f'<p class="quiet">{escape(view.description)}</p>'
+    if address:
+        field = f'<input readonly aria-label="Feed address" value="{escape(address)}">'
+        yield f'<p class="address" lang="en" dir="ltr">{field}<button hidden aria-live="polite">Copy</button></p>'
+        yield f"<script>{_COPY_SCRIPT}</script>"
     yield "</header>\n<main>"
     for item in view.items:
         yield from _article(item)
@@ -64,7 +101,7 @@ def _page(view: FeedView) -> Iterator[str]:
 
 def _article(item: ItemView) -> Iterator[str]:
     yield '<article dir="auto">'
-    if item.image and "<img" not in item.html:
+    if item.image and not item.pictures and "<img" not in item.html:
         yield f'<img class="picture" src="{escape(item.image)}" alt="" loading="lazy">'
     yield f'<h2 class="title">{_linked(item.title, item.link)}</h2>'
     labels = [f"<bdi>{escape(label)}</bdi>" for label in credits_of(item)]
@@ -72,10 +109,12 @@ def _article(item: ItemView) -> Iterator[str]:
         labels.insert(0, f'<time dir="ltr" datetime="{moment.isoformat()}">{date_label(moment)}</time>')
     if labels:
         yield f'<p class="quiet">{" · ".join(labels)}</p>'
-    if item.html:
-        yield f'<div class="content">{item.html}</div>'
+    if item.html or item.pictures:
+        yield f'<div class="content">{display_html(replace(item, image=None))}</div>'
     elif item.summary:
-        yield f"<p>{escape(item.summary)}</p>"
+        yield item.summary_html
+    if item.comments:
+        yield f'<p class="quiet" lang="en">{_linked("Comments", item.comments)}</p>'
     for attachment in item.attachments:
         yield f'<p class="quiet">{_linked(attachment_label(attachment), attachment.url)}</p>'
     yield "</article>"

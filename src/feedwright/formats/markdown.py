@@ -6,7 +6,14 @@ import re
 from collections.abc import Iterator
 
 from feedwright.formats.text import paragraphs
-from feedwright.formats.view import ItemView, attachment_label, credits_of, date_label, view_feed
+from feedwright.formats.view import (
+    ItemView,
+    attachment_label,
+    credits_of,
+    date_label,
+    further_pictures,
+    view_feed,
+)
 from feedwright.model.feed import Feed
 
 _INLINE_MARK = re.compile(r"[\\`*_\[\]<>|~#$]|&(?=#?\w+;)")
@@ -33,16 +40,16 @@ def _item_blocks(item: ItemView) -> Iterator[str]:
     yield f"## {_linked(item.title, item.link)}"
     dates = [date_label(item.published)] if item.published else []
     yield escape_markdown(" · ".join(dates + credits_of(item)))
-    if item.image and "<img" not in item.html:
+    if item.image and not item.pictures and "<img" not in item.html:
         yield f"![]({_destination(item.image)})"
-    if item.text:
-        yield from map(escape_markdown, paragraphs(item.text))
-    elif item.html:
+    if item.html and (not item.text or "<pre>" in item.html):
         from feedwright.page.markup import html_to_markdown
 
         yield html_to_markdown(item.html)
     else:
-        yield escape_markdown(item.summary)
+        yield from map(escape_markdown, paragraphs(item.text or item.summary_lines))
+    for picture in further_pictures(item):
+        yield f"![{escape_markdown(picture['description'])}]({_destination(picture['url'])})"
     yield "\n".join(f"- {_linked(attachment_label(each), each.url)}" for each in item.attachments)
 
 

@@ -7,13 +7,22 @@ from html import escape
 
 from lxml import etree
 
-from feedwright.formats.view import Attachment, ItemView, view_feed
-from feedwright.formats.xml import ATOM, GENERATOR, MEDIA, Element, add, add_text, to_xml
+from feedwright.formats.view import ItemView, feed_content, view_feed
+from feedwright.formats.xml import (
+    ATOM,
+    GENERATOR,
+    MEDIA,
+    Element,
+    add,
+    add_extensions,
+    add_pictures,
+    add_text,
+    to_xml,
+)
 from feedwright.model.feed import Feed
 
 _CONTENT = "http://purl.org/rss/1.0/modules/content/"
 _DUBLIN_CORE = "http://purl.org/dc/elements/1.1/"
-_IMAGE_TYPES = {"avif": "avif", "gif": "gif", "png": "png", "svg": "svg+xml", "webp": "webp"}
 
 
 def write(feed: Feed, public_url: str | None) -> str:
@@ -29,6 +38,16 @@ def write(feed: Feed, public_url: str | None) -> str:
     add_text(channel, "language", view.language)
     add_text(channel, "lastBuildDate", format_datetime(view.updated) if view.updated else None)
     add(channel, "generator", GENERATOR)
+    add_text(channel, "copyright", view.copyright)
+    add_text(channel, f"{{{_DUBLIN_CORE}}}creator", view.author)
+    if logo := view.image or view.icon:
+        image = add(channel, "image")
+        add(image, "url", logo)
+        add(image, "title", view.title)
+        add(image, "link", view.link or view.public_url)
+    if view.icon and view.image:
+        add(channel, f"{{{ATOM}}}icon", view.icon)
+    add_extensions(channel, view.extensions)
     for item in view.items:
         _add_item(add(channel, "item"), item)
     return to_xml(root)
@@ -39,24 +58,23 @@ def _add_item(element: Element, item: ItemView) -> None:
     add_text(element, "link", item.link)
     # Readers take a description for HTML, so plain text is escaped once for that and once for XML.
     add_text(element, "description", escape(item.summary, quote=False))
-    add_text(element, f"{{{_CONTENT}}}encoded", item.html)
+    add_text(element, f"{{{_CONTENT}}}encoded", feed_content(item))
     add(element, "guid", item.id, isPermaLink="false")
     add_text(element, "pubDate", format_datetime(item.published) if item.published else None)
+    add_text(element, f"{{{ATOM}}}updated", item.revised.isoformat() if item.revised else None)
+    add_text(element, "comments", item.comments)
+    if item.source and item.source["link"]:
+        add(element, "source", item.source["title"], url=item.source["link"])
     # RSS's own author element must hold an email address.
-    add_text(element, f"{{{_DUBLIN_CORE}}}creator", item.author)
+    add_text(element, f"{{{_DUBLIN_CORE}}}creator", item.byline)
     for category in item.categories:
         add(element, "category", category)
-    # An item may have one enclosure. Many readers look nowhere else for a picture.
-    attachments = item.attachments or ([_as_attachment(item.image)] if item.image else [])
+    # An item may have one enclosure, and a podcast app wants that to be the recording.
+    attachments = sorted(item.attachments, key=lambda each: each.media_type.startswith("image/"))
     for first in attachments[:1]:
         add(element, "enclosure", url=first.url, type=first.media_type, length=str(first.length or 0))
     for other in attachments[1:]:
         size = str(other.length or "")
         add(element, f"{{{MEDIA}}}content", url=other.url, type=other.media_type, fileSize=size)
-    if item.image:
-        add(element, f"{{{MEDIA}}}thumbnail", url=item.image)
-
-
-def _as_attachment(image: str) -> Attachment:
-    extension = image.partition("?")[0].rpartition(".")[2].lower()
-    return Attachment(url=image, media_type=f"image/{_IMAGE_TYPES.get(extension, 'jpeg')}", length=None)
+    add_pictures(element, item)
+    add_extensions(element, item.extensions)

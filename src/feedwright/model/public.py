@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from feedwright.model.addresses import without_credentials
 from feedwright.model.feed import Feed, Item
 from feedwright.model.links import clean_link, resolve_link
 from feedwright.model.secrets import mask_address, redact
@@ -22,7 +23,7 @@ class Cover:
     def __init__(self, polled: Iterable[str], declared: str | None, *, is_native: bool) -> None:
         addresses = [address for address in polled if address]
         self._is_native = is_native
-        self._polled = {_page_of(address) for address in addresses}
+        self._polled = {_page_of(form) for address in addresses for form in (address, redact(address))}
         link = declared or next(iter(addresses), "")
         is_hidden = is_native and _page_of(link) in self._polled
         self.link = redact((resolve_link(link, "/") or "") if is_hidden else link)
@@ -81,5 +82,7 @@ def public_feed(feed: Feed) -> Feed:
 
 
 def _page_of(link: str) -> str:
-    """The same for an address as it was typed, as it was asked for and as it was stored."""
-    return redact(clean_link(resolve_link("", link) or link)).partition("#")[0].partition("://")[2]
+    """The same for an address as it was typed and as it was asked for."""
+    return (
+        clean_link(without_credentials(resolve_link("", link) or link)).partition("#")[0].partition("://")[2]
+    )

@@ -10,8 +10,13 @@ MASK = "***"
 _SHORTEST_SECRET = 6
 _USER_INFO = re.compile(r"(?<=://)[^/?#\s]*@")
 _SECRET_PARAMETER = re.compile(
-    r"([?&;][\w.-]{0,40}?(?:token|key|secret|passw(?:or)?d|pass|sig|signature|auth|jwt)=)[^&#\s'\"]+",
+    r"([?&;][\w.-]{0,40}?(?:token|key|secret|passw(?:or)?d|pass|sig|signature|auth|jwt)=)([^&#\s'\"]+)",
     re.IGNORECASE,
+)
+# `sortkey=date`, `key=1042` and `bypass=1` are no secrets, though `api_key` and `pass` always are.
+_ORDINARY_PARAMETER = re.compile(
+    r".(?!(?i:[\w.-]*(?:api|access|auth|secret|private|feed|user|license)[_.-]?key)=)"
+    r"(?i:[\w.-]*key|[\w.-]*[a-z](?:pass|sig|auth))=(?:\d{1,5}|[a-z]{1,5}|(?<=(?i:sortkey)=)[a-z_]+)"
 )
 _ADDRESS = re.compile(r"""(https?://[^/?#\s]*)([^\s'"<>]*)""", re.IGNORECASE)
 # A path segment or a parameter's value. One named like `channel_id` is a public name.
@@ -30,7 +35,11 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, MASK)
-    return _SECRET_PARAMETER.sub(rf"\1{MASK}", _USER_INFO.sub("", text))
+    return _SECRET_PARAMETER.sub(_without_value, _USER_INFO.sub("", text))
+
+
+def _without_value(parameter: re.Match[str]) -> str:
+    return parameter[0] if _ORDINARY_PARAMETER.fullmatch(parameter[0]) else parameter[1] + MASK
 
 
 def mask_address(text: str) -> str:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
-import unicodedata
+from copy import copy
 from dataclasses import dataclass
 
 import turbohtml
-from turbohtml import Element, Markdown, Node, Text
+from turbohtml import Element, Text
 from turbohtml.clean import OnDisallowed, Policy, Sanitizer
 
+from feedwright.model.links import resolve_link
 from feedwright.page.document import Page
 from feedwright.page.images import image_address
+from feedwright.page.markdown import to_markdown
+from feedwright.page.meaning import REPEATS, bracket_readings, spell_out
+from feedwright.page.notation import math_text, script_text
 
 _UNSEEN = ("script", "style", "template", "title", "svg", "object", "select", "textarea", "button", "iframe")
 _BLOCKS = (
@@ -24,13 +28,42 @@ _SECTIONS = ("address", "article", "aside", "center", "footer", "header", "main"
 _INLINE = (
     *("a", "abbr", "audio", "b", "bdi", "cite", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "q"),
     *("rp", "rt", "ruby", "s", "samp", "small", "source", "strong", "sub", "sup", "time", "u", "var"),
-    "video",
+    *("video", "rb", "rtc", "dfn"),
 )
+_MATHML = (
+    *("math", "annotation", "menclose", "merror", "mfenced", "mfrac", "mi", "mmultiscripts", "mn", "mo"),
+    *("mover", "mpadded", "mphantom", "mprescripts", "mroot", "mrow", "ms", "mspace", "msqrt", "mstyle"),
+    *(
+        "msub",
+        "msubsup",
+        "msup",
+        "mtable",
+        "mtd",
+        "mtext",
+        "mtr",
+        "munder",
+        "munderover",
+        "none",
+        "semantics",
+    ),
+)
+_MATHML_LAYOUT = (
+    *("accent", "accentunder", "alttext", "close", "columnalign", "columnspan", "display", "displaystyle"),
+    *("encoding", "fence", "form", "largeop", "linethickness", "mathvariant", "movablelimits", "notation"),
+    *("open", "rowspan", "scriptlevel", "separator", "separators", "stretchy", "symmetric"),
+)
+_NEVER_STRIPPED = frozenset(_BLOCKS + _SECTIONS + _INLINE + _MATHML + _UNSEEN)
+_OTHER_NAMES = {"tt": "code", "strike": "s", "acronym": "abbr"}
+_PICTURES = "img, amp-img, picture:not(:has(img)), :is(div, span, figure, a)[style*='url(']:not(:has(img))"
+_NOTATION = re.compile(r"<(?:su[bp]|math|rt|small hidden)\b", re.IGNORECASE)
+_is_language = re.compile(r"language-[\w+#-]+", re.ASCII).fullmatch
 _ADDRESSES = {"a": ("href",), "audio": ("src",), "source": ("src",), "video": ("src", "poster")}
 _ATTRIBUTES = {
     "*": ("dir", "lang", "title"),
     "a": ("href",),
     "audio": ("src",),
+    "code": ("class",),
+    "small": ("hidden",),
     "img": ("src", "alt", "width", "height"),
     "ol": ("start",),
     "source": ("src", "type"),
@@ -38,14 +71,22 @@ _ATTRIBUTES = {
     "th": ("colspan", "rowspan"),
     "time": ("datetime",),
     "video": ("src", "poster"),
+    **dict.fromkeys(_MATHML, _MATHML_LAYOUT),
 }
+
+
+def _only_languages(tag: str, name: str, value: str) -> str | None:
+    """Any other class could take on the styles of the page that shows the item."""
+    return next(filter(_is_language, value.split()), None) if name == "class" else value
+
 
 _SANITIZER = Sanitizer(
     Policy(
-        tags=frozenset(_BLOCKS + _INLINE),
+        tags=frozenset(_BLOCKS + _INLINE + _MATHML),
         attributes={tag: frozenset(names) for tag, names in _ATTRIBUTES.items()},
         set_attributes={"audio": {"controls": ""}, "video": {"controls": ""}},
-        transform_tags=dict.fromkeys(_SECTIONS, "div"),
+        transform_tags=dict.fromkeys(_SECTIONS, "div") | _OTHER_NAMES,
+        attribute_filter=_only_languages,
         allow_relative_urls=False,
         on_disallowed_tag=OnDisallowed.STRIP,
         remove_with_content=frozenset(_UNSEEN),
@@ -53,54 +94,60 @@ _SANITIZER = Sanitizer(
 )
 
 
-_KINDS = {"b": "strong", "strong": "strong", "i": "em", "em": "em", "s": "del", "del": "del"}
-_MARKS = {"strong": "**", "em": "*", "del": "~~"}
-_EMPHASIS = ", ".join(_MARKS)
-_MARKDOWN_BLOCKS = "p, div, h1, h2, h3, h4, h5, h6, ul, ol, dl, table, blockquote, pre, figure, hr, br + br"
-_UNMARKED = "abbr, bdi, cite, ins, mark, small, sub, sup, time, u"
-_ODD_SPACE = re.compile(r"[^\S\n ]")
-
-
 @dataclass(frozen=True, slots=True)
 class Fragment:
     html: str
+    words: str
+    """As `html_to_text` gives them."""
     text: str
+    """As `readable_text` gives it."""
     image: str | None
 
 
 def html_to_text(html: str) -> str:
-    """The words that a reader would see, on one line."""
+    """The bare words on one line. Ids and hashes are made from them, so this must not change."""
     if "<" not in html:
         return " ".join((turbohtml.unescape(html) if "&" in html else html).split())
     return _take_text(_parse(html))
 
 
+def readable_text(html: str) -> str:
+    """Like `html_to_text`, but a power, a formula or a reading is still one: 10³, not 103."""
+    if not _NOTATION.search(html):
+        return html_to_text(html)
+    root = _parse(html)
+    spell_out(root)
+    _for_display(root)
+    bracket_readings(root)
+    for element in root.select("math") + root.select("sub, sup")[::-1]:
+        element.replace_with(Text(math_text(element) if element.tag == "math" else script_text(element)))
+    return _take_text(root)
+
+
 def sanitize_html(html: str, base_url: str) -> str:
     """`html` with its structure, links and pictures, every address absolute, and nothing that can run."""
-    return _sanitized(_parse_with_addresses(html, base_url))
+    root = _parse_with_addresses(html, base_url, base_url)
+    spell_out(root)
+    _for_display(root)
+    return _sanitized(root)
 
 
-def read_fragment(html: str, base_url: str) -> Fragment:
-    """What `sanitize_html` and `html_to_text` give, and the first picture, from one parse."""
-    root = _parse_with_addresses(html, base_url)
-    image = root.select_one("img")
-    return Fragment(image=image.attr("src") if image else None, html=_sanitized(root), text=_take_text(root))
+def read_fragment(html: str, base_url: str, story_url: str | None = None) -> Fragment:
+    """Safe HTML to keep, its text and its first picture. A link to a fragment leads into `story_url`."""
+    root = _parse_with_addresses(html, base_url, story_url or base_url)
+    words = _take_text(copy(root))
+    spell_out(root)
+    image, safe = root.select_one("img"), _sanitized(root)
+    text = readable_text(safe) if _NOTATION.search(safe) else words
+    return Fragment(safe, words, text, image.attr("src") if image else None)
 
 
 def html_to_markdown(html: str) -> str:
     """`html` as Markdown. Relative addresses are dropped, so pass it through `sanitize_html` first."""
-    root = _parse(_SANITIZER.sanitize(html))
-    _simplify(root)
-    for element in root.select(_EMPHASIS):
-        _join_next(element)
-    root.normalize()
-    for element in reversed(root.select(_EMPHASIS)):
-        _move_spaces_out(element)
-    for element in root.select(_EMPHASIS):
-        _free_edges(element)
-    converters = dict.fromkeys(_MARKS, _marked)
-    options = Markdown(tables=Markdown.Tables(cell_blocks="text"), converters=converters)
-    return root.to_markdown(options).strip()
+    root = _parse(_sanitized(_parse(html)))
+    _for_display(root)
+    bracket_readings(root)
+    return to_markdown(root)
 
 
 def _parse(html: str) -> Element:
@@ -108,7 +155,18 @@ def _parse(html: str) -> Element:
 
 
 def _sanitized(root: Element) -> str:
+    # The sanitiser drops a formula that stands in an element whose tags it strips.
+    for formula in root.select("math"):
+        for holder in list(formula.ancestors):
+            if isinstance(holder, Element) and holder != root and holder.tag not in _NEVER_STRIPPED:
+                holder.unwrap()
     return _SANITIZER.sanitize(root.inner_html).strip()
+
+
+def _for_display(root: Element) -> None:
+    root.remove(REPEATS)
+    for formula in root.select("math[alttext]:empty"):
+        formula.append(turbohtml.E.mtext(formula.attr("alttext") or ""))
 
 
 def _take_text(root: Element) -> str:
@@ -119,31 +177,39 @@ def _take_text(root: Element) -> str:
     return " ".join(root.text.split())
 
 
-def _parse_with_addresses(html: str, base_url: str) -> Element:
+def _parse_with_addresses(html: str, base_url: str, story_url: str) -> Element:
     root = _parse(html)
     page = Page("", base_url)
     shown = None
-    for element in list(root.iter_elements((*_ADDRESSES, "img", "iframe"))):
+    for element in root.select(_PICTURES):
         if element.tag == "img" and (element.has_class("emoji") or element.has_class("wp-smiley")):
             element.replace_with(Text(element.attr("alt") or ""))
-        elif element.tag == "img":
-            source = image_address(element, page)
-            # A lazy picture is often followed by a plain copy, for readers without scripts.
-            is_copy = source == shown and element.closest("noscript") is not None
-            _show_picture(element, None if is_copy else source)
-            shown = source
-        elif element.tag == "iframe":
+            continue
+        holder = element.select_one("source") if element.tag == "picture" else element
+        source = image_address(holder, page) if holder is not None else None
+        # A lazy picture is often followed by a plain copy, for readers without scripts.
+        is_copy = source == shown and element.closest("noscript") is not None
+        _show_picture(element, None if is_copy else source)
+        shown = source
+    root.remove("picture source")
+    for element in list(root.iter_elements((*_ADDRESSES, "iframe"))):
+        if element.tag == "iframe":
             _link_to_frame(element, page)
         else:
-            _make_absolute(element, page)
+            _make_absolute(element, page, story_url)
     return root
 
 
-def _show_picture(image: Element, source: str | None) -> None:
-    if source:
-        image.attrs["src"] = source
+def _show_picture(element: Element, source: str | None) -> None:
+    if element.tag != "img":
+        # A background behind text is decoration.
+        if source and (element.tag == "amp-img" or not element.text.strip()):
+            label = element.attr("alt") or element.attr("aria-label") or ""
+            element.insert(0, Element("img", {"src": source, "alt": label}))
+    elif source:
+        element.attrs["src"] = source
     else:
-        image.decompose()
+        element.decompose()
 
 
 def _link_to_frame(frame: Element, page: Page) -> None:
@@ -154,78 +220,12 @@ def _link_to_frame(frame: Element, page: Page) -> None:
         frame.replace_with(turbohtml.E.a({"href": address}, title or address))
 
 
-def _make_absolute(element: Element, page: Page) -> None:
+def _make_absolute(element: Element, page: Page, story_url: str) -> None:
     for name in _ADDRESSES[element.tag]:
         href = element.attr(name)
         if href is None or href.startswith("mailto:"):
             continue
-        if address := page.resolve(href):
+        if address := resolve_link(story_url, href) if href.startswith("#") else page.resolve(href):
             element.attrs[name] = address
         else:
             del element.attrs[name]
-
-
-def _marked(element: Element, inner: str) -> str:
-    mark = _MARKS[element.tag]
-    return f"{mark}{inner}{mark}" if inner.strip() else inner
-
-
-def _simplify(root: Element) -> None:
-    for element in root.select(_UNMARKED):
-        element.unwrap()
-    for element in list(root.iter_elements(tuple(_KINDS))):
-        element.tag = _KINDS[element.tag]
-    for element in root.select(f"strong strong, em em, del del, :is({_EMPHASIS}):has({_MARKDOWN_BLOCKS})"):
-        element.unwrap()
-    root.normalize()
-    for node in root.descendants:
-        # A no-break space at the edge of a line would come out as an entity.
-        if isinstance(node, Text) and _ODD_SPACE.search(node.data) and node.closest("pre") is None:
-            node.data = _ODD_SPACE.sub(" ", node.data)
-
-
-def _move_spaces_out(element: Element) -> None:
-    for edge, insert in ((0, element.insert_before), (-1, element.insert_after)):
-        while element.children and _is_blank(element.children[edge]):
-            insert(element.children[edge].extract())
-        if (
-            element.children
-            and isinstance(text := element.children[edge], Text)
-            and text.data[edge].isspace()
-        ):
-            text.data = text.data.rstrip() if edge else text.data.lstrip()
-            insert(Text(" "))
-
-
-def _is_blank(node: Node) -> bool:
-    return node.tag == "br" if isinstance(node, Element) else not node.text.strip()
-
-
-def _join_next(element: Element) -> None:
-    while isinstance(following := element.next_sibling, Element) and following.tag == element.tag:
-        for child in list(following.children):
-            element.append(child)
-        following.extract()
-
-
-def _free_edges(element: Element) -> None:
-    """Markdown sees no emphasis whose edge has punctuation inside and a letter outside, as in `**Note:**text`."""
-    for edge, neighbour in ((0, element.previous_sibling), (-1, element.next_sibling)):
-        touching = neighbour.text[-1 - edge] if neighbour is not None and neighbour.text else " "
-        if not _is_letter(touching) or not element.children:
-            continue
-        inner: Node = element.children[edge]
-        if not (isinstance(inner, Text) and any(map(_is_letter, inner.data))):
-            element.unwrap()
-            return
-        letters = [place for place, character in enumerate(inner.data) if _is_letter(character)]
-        if edge == 0:
-            element.insert_before(Text(inner.data[: letters[0]]))
-            inner.data = inner.data[letters[0] :]
-        else:
-            element.insert_after(Text(inner.data[letters[-1] + 1 :]))
-            inner.data = inner.data[: letters[-1] + 1]
-
-
-def _is_letter(character: str) -> bool:
-    return unicodedata.category(character)[0] not in "PSZ" and not character.isspace()

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from hashlib import md5
 
-from feedwright.model.feed import Feed, Item, Provenance
+from feedwright.model.feed import Feed, Item, ItemSource, Provenance
 from feedwright.model.links import story_address
+from feedwright.model.public import cover_of, public_feed
 from feedwright.pipeline.selection import age
 
 _TITLES_SHOWN = 3
@@ -17,37 +18,46 @@ def merge_feeds(feeds: Sequence[Feed]) -> Feed:
     """Newest first, then the undated items of each feed in turn. Of a story in several, the first stays."""
     if len(feeds) == 1:
         return feeds[0]
-    first, sources = feeds[0], [feed["provenance"] for feed in feeds]
-    titles = list(dict.fromkeys(feed["title"] for feed in feeds))
+    heads = [public_feed({**feed, "items": []}) for feed in feeds]
+    first, sources = heads[0], [head["provenance"] for head in heads]
+    # Once merged, no feed is known to be native, and its address could no longer be hidden.
+    places = [
+        head["link"] if "native_format" in head else head["provenance"]["effective_url"] for head in heads
+    ]
+    titles = list(dict.fromkeys(head["title"] for head in heads))
     more = f" and {len(titles) - _TITLES_SHOWN} more" if len(titles) > _TITLES_SHOWN else ""
     return Feed(
         title=" + ".join(titles[:_TITLES_SHOWN]) + more,
         language=first["language"] if len({feed["language"] for feed in feeds}) == 1 else None,
         link=first["link"],
-        description="Merged from " + ", ".join(feed["link"] for feed in feeds),
-        items=_merge_items(feeds),
+        description="Merged from " + ", ".join(head["link"] for head in heads),
+        items=_merge_items(feeds, heads),
         provenance=Provenance(
             source=sources[0]["source"],
             strategy="merged",
             confidence=min(source["confidence"] for source in sources),
             warnings=[
-                f"{source['effective_url']}: {text}" for source in sources for text in source["warnings"]
+                f"{place}: {text}"
+                for place, source in zip(places, sources, strict=True)
+                for text in source["warnings"]
             ],
-            effective_url=sources[0]["effective_url"],
+            effective_url=places[0],
         ),
         next_url=None,
     )
 
 
-def _merge_items(feeds: Sequence[Feed]) -> list[Item]:
+def _merge_items(feeds: Sequence[Feed], heads: Sequence[Feed]) -> list[Item]:
     placed: list[tuple[int, Item]] = []
     earlier_stories: set[tuple[str, str]] = set()
     ids: set[str] = set()
-    for feed in feeds:
-        stories = _stories(feed)
+    for feed, head in zip(feeds, heads, strict=True):
+        stories, cover = _stories(feed), cover_of(feed)
         for position, (story, item) in enumerate(zip(stories, feed["items"], strict=True)):
             if story not in earlier_stories:
-                placed.append((position, _with_own_id(item, feed) if item["unique_id"] in ids else item))
+                shown = cover.item(_with_own_id(item, feed) if item["unique_id"] in ids else item)
+                shown["source"] = ItemSource(title=head["title"], link=head["link"])
+                placed.append((position, shown))
         ids.update(item["unique_id"] for item in feed["items"])
         earlier_stories.update(stories)
     placed.sort(key=lambda entry: (age(entry[1]), entry[0]))

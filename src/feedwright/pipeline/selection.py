@@ -63,7 +63,7 @@ class FeedResult:
 
 def select(built: FeedResult, definition: FeedDefinition) -> FeedResult:
     """Filter, order and limit, for items that have all the text that they will get."""
-    feed, wanted = built.feed.copy(), definition.wanted
+    feed, wanted = built.feed.copy(), definition.wanted.in_language(built.feed["language"])
     items = feed["items"]
     feed["items"] = _ordered(list(filter(wanted.accepts, items)), definition)[: wanted.limit]
     if (wanted.since or wanted.until) and (undated := sum(item["pubdate"] is None for item in items)):
@@ -75,17 +75,24 @@ def select(built: FeedResult, definition: FeedDefinition) -> FeedResult:
 
 async def with_needed_text(built: FeedResult, definition: FeedDefinition, add_text: AddText) -> FeedResult:
     """No story is fetched that is ruled out already, and none once the limit is filled."""
-    wanted, feed = definition.wanted, built.feed.copy()
+    wanted, feed = definition.wanted.in_language(built.feed["language"]), built.feed.copy()
     waiting = _ordered([one for one in feed["items"] if wanted.before_text(one) is not False], definition)
     # An undated story may turn out to be the newest.
     is_in_order = definition.order == "page" or all(item["pubdate"] for item in waiting)
     room = wanted.limit if is_in_order and wanted.limit is not None else len(waiting)
     found, feed["items"] = len(feed["items"]), []
     while waiting and room > 0:
-        batch, waiting = await add_text(waiting[:room]), waiting[room:]
+        batch, waiting = waiting[:room], waiting[room:]
+        texts = iter(await add_text(list(filter(_has_a_page, batch))))
+        batch = [next(texts) if _has_a_page(item) else item for item in batch]
         feed["items"] += batch
         room -= sum(map(wanted.accepts, batch))
     return replace(built, feed=feed, found=found)
+
+
+def _has_a_page(item: Item) -> bool:
+    """In a merged feed, an entry without one links to its source."""
+    return "source" not in item or item["link"].partition("#")[0] != item["source"]["link"]
 
 
 def _ordered(items: list[Item], definition: FeedDefinition) -> list[Item]:

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from feedwright.extraction.native import describe_feed
-from feedwright.model.feed import Feed, FeedHead, Item
-from feedwright.model.links import clean_link
+from feedwright.model.feed import Feed, FeedHead, Item, empty_feed, feed_details
+from feedwright.model.public import Cover, cover_of, public_feed
 from feedwright.model.response import Response
-from feedwright.model.secrets import redact
+from feedwright.model.secrets import mask_address, redact
+from feedwright.model.source import Source
 from feedwright.settings import Settings
 
 _ASKS_TO_WAIT = re.compile(rb"<ttl\b|:updatePeriod\b", re.IGNORECASE)
 
 
 def head_of(feed: Feed, response: Response | None, settings: Settings) -> FeedHead:
-    """A feed with no title of its own is called by its address, which may hold a token."""
-    provenance = feed["provenance"].copy()
-    provenance["effective_url"] = redact(provenance["effective_url"])
-    provenance["warnings"] = list(map(redact, provenance["warnings"]))
+    shown = public_feed({**feed, "items": []})
     head = FeedHead(
-        title=redact(feed["title"]),
-        link=redact(feed["link"]),
-        description=redact(feed["description"]),
+        title=shown["title"],
+        link=shown["link"],
+        description=shown["description"],
         language=feed["language"],
-        provenance=provenance,
+        provenance=shown["provenance"],
+        **feed_details(feed),
     )
     if "native_format" in feed:
         head["native_format"] = feed["native_format"]
@@ -45,23 +45,31 @@ def _update_interval(response: Response, settings: Settings) -> float | None:
     return interval.total_seconds() if interval else None
 
 
-def without_tokens(items: list[Item], fetched: Sequence[str]) -> list[Item]:
+def without_tokens(items: list[Item], fetched: Sequence[str], feed: Feed | None = None) -> list[Item]:
     """`fetched` are the source's own addresses."""
-    secret = [_page_of(address) for address in fetched if redact(address) != address]
-    return [_without_token(item, secret) for item in items] if secret else items
+    return list(map(cover_of(feed or empty_feed(), *fetched).item, items))
 
 
-def _without_token(item: Item, secret_addresses: list[str]) -> Item:
-    """An entry with no page of its own links to its source, whose token no channel may be shown."""
+def public_head(source: Source) -> Feed:
+    """A source as others may see it, without items, whenever its head was stored and if none was."""
+    known: dict[str, Any] = dict(source.state.feed or {})
+    cover, head = source_cover(source), empty_feed(source="store", strategy="stored")
+    head["link"] = cover.link if known else mask_address(source.url)
+    head["title"] = cover.text(source.title) if source.title else head["link"]
+    head["description"] = cover.text(known.get("description") or "")
+    head["language"] = known.get("language")
+    provenance = head["provenance"] = known.get("provenance", head["provenance"]).copy()
+    provenance["warnings"] = list(map(cover.warning, provenance["warnings"]))
+    provenance["effective_url"] = head["link"]
+    if "native_format" in known:
+        head["native_format"] = known["native_format"]
+    elif known:
+        provenance["effective_url"] = redact(source.url)
+    return {**head, **feed_details(known)}
 
-    def public(link: str) -> str:
-        return redact(link) if _page_of(link) in secret_addresses else link
 
-    shown = item.copy()
-    shown["link"] = public(item["link"])
-    shown["extra"] = {**item["extra"], "links": list(map(public, item["extra"]["links"]))}
-    return shown
-
-
-def _page_of(link: str) -> str:
-    return clean_link(link).partition("#")[0]
+def source_cover(source: Source) -> Cover:
+    known = source.state.feed
+    provenance = known.get("provenance") if known else None
+    polled = [source.url, provenance["effective_url"] if provenance else ""]
+    return Cover(polled, known["link"] if known else None, is_native=bool(known and "native_format" in known))

@@ -105,10 +105,9 @@ def test_a_summary_with_markup_is_also_the_content_and_gives_the_picture():
     item = item_of(rss(f"<title>A</title><description><![CDATA[{html}]]></description>"))
 
     assert item["description"] == "Fish & chips"
-    assert item["image"] == "https://example.org/press/p.jpg"
+    assert item["image"] == "https://example.org/p.jpg"
     assert item["content"] == (
-        '<p>Fish &amp; <a href="https://example.org/chips">chips</a>'
-        '<img src="https://example.org/press/p.jpg"></p>'
+        '<p>Fish &amp; <a href="https://example.org/chips">chips</a><img src="https://example.org/p.jpg"></p>'
     )
 
 

@@ -127,6 +127,11 @@ def test_what_a_feed_says_about_itself():
         generator="Press",
         tags=["News"],
         image="https://example.org/logo.png",
+        extensions=[
+            {"name": "itunes:author", "text": "Desk"},
+            {"name": "itunes:category", "attributes": {"text": "News"}},
+            {"name": "itunes:explicit", "text": "no"},
+        ],
         is_podcast=True,
         is_explicit=False,
         update_interval=timedelta(minutes=90),

@@ -10,6 +10,7 @@ from typing import Any
 from feedwright.extraction.native.parsed import FeedFacts, FeedFormatError, ParsedEntry, ParsedFeed
 from feedwright.extraction.native.values import address, enclosure, spelled_link, squeezed
 from feedwright.extraction.native.xmltree import without_forbidden
+from feedwright.model.feed import ItemDetails
 
 _Object = dict[str, Any]
 
@@ -32,6 +33,7 @@ def read_json_feed(text: str, url: str) -> ParsedFeed:
         hubs=[hub for each in _objects(feed, "hubs") if (hub := address(url, _text(each, "url")))],
         author=", ".join(authors) or None,
         image=address(url, _text(feed, "icon", "favicon")),
+        icon=address(url, _text(feed, "favicon")),
         is_podcast=any((file["type"] or "").startswith("audio/") for e in entries for file in e.enclosures),
     )
     return ParsedFeed(facts=facts, entries=entries)
@@ -59,11 +61,12 @@ def _entry(item: _Object, url: str, feed_authors: list[str]) -> ParsedEntry:
     href = _text(item, "url", "external_url") or (entry_id if entry_id.startswith("http") else "")
     link = spelled_link(url, href)
     return ParsedEntry(
-        base=link or url,
         id=entry_id,
         title=squeezed(_text(item, "title")),
         link=link,
         dates=[date for key in ("date_published", "date_modified") if (date := _text(item, key))],
+        revisions=[_text(item, "date_modified")] if "date_modified" in item else [],
+        details=_details(item),
         summary_html=escape(_text(item, "summary"), quote=False),
         content_html=_text(item, "content_html"),
         content_text=_text(item, "content_text"),
@@ -78,6 +81,12 @@ def _entry(item: _Object, url: str, feed_authors: list[str]) -> ParsedEntry:
             )
         ],
     )
+
+
+def _details(item: _Object) -> ItemDetails:
+    lengths = (_text(file, "duration_in_seconds") for file in _objects(item, "attachments"))
+    seconds = next(filter(None, lengths), "").partition(".")[0]
+    return {"extensions": [{"name": "itunes:duration", "text": seconds}]} if seconds.isdecimal() else {}
 
 
 def _authors(holder: _Object) -> list[str]:

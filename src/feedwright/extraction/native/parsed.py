@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from feedwright.model.errors import ContentError
-from feedwright.model.feed import Enclosure, Feed
+from feedwright.model.feed import Enclosure, Extension, Feed, ItemDetails
 
 _WINDOW = 32_768
 _FIRST_TELLING_TAG = re.compile(
@@ -32,6 +32,9 @@ _JSON_FEED_VERSION = re.compile(rb'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jso
 _MERE_START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^<>]*+>?\s*+)*+(?:<(?:r[sd]?s?|rdf:?\w*+|fe?e?d?)?)?", re.IGNORECASE
 )
+_SITEMAP = re.compile(
+    rb"[^<]{0,64}+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+)*+<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s>]", re.DOTALL
+)
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.IGNORECASE)
 
 
@@ -44,7 +47,7 @@ class FeedFacts:
     """What a feed says about itself. Text is plain, addresses are absolute, and nothing is filled in."""
 
     version: str
-    """As feedparser names it (`rss20`, `rss10`, `atom10`, `json11`), or `news-sitemap`."""
+    """As feedparser names it (`rss20`, `rss10`, `atom10`, `json11`), or `news-sitemap` or `sitemap`."""
     title: str = ""
     description: str = ""
     link: str | None = None
@@ -58,6 +61,8 @@ class FeedFacts:
     generator: str | None = None
     tags: list[str] = field(default_factory=list)
     image: str | None = None
+    icon: str | None = None
+    extensions: list[Extension] = field(default_factory=list)
     is_podcast: bool = False
     is_explicit: bool | None = None
     updated: datetime | None = None
@@ -76,11 +81,16 @@ class DescribedFeed:
 
 @dataclass(slots=True, kw_only=True)
 class ParsedEntry:
-    base: str
-    """What relative addresses in the summary and the content start from."""
+    base: str | None = None
+    """What relative addresses in the summary and the content start from, if the feed declares it."""
     id: str = ""
     title: str = ""
+    shown_title: str | None = None
     link: str | None = None
+    original_link: str | None = None
+    """Where `link` leads, if that is a click counter."""
+    revisions: list[str] = field(default_factory=list)
+    details: ItemDetails = field(default_factory=ItemDetails)
     dates: list[str] = field(default_factory=list)
     """As written, the best first."""
     summary_html: str = ""
@@ -103,6 +113,10 @@ class ParsedFeed:
 def is_mere_start(content: bytes) -> bool:
     """Whether `content` is empty, or ends before the name of its root is through."""
     return bool(_MERE_START.fullmatch(content))
+
+
+def looks_like_sitemap(content: bytes) -> bool:
+    return bool(_SITEMAP.match(content[:_WINDOW].replace(b"\0", b"")))
 
 
 def looks_like_feed(content: bytes, content_type: str | None) -> bool:

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from html import escape
+from unicodedata import normalize
 from urllib.parse import urljoin
 
+from feedwright.extraction.native.extensions import read_extensions
 from feedwright.extraction.native.parsed import FeedFacts, FeedFormatError, ParsedEntry, ParsedFeed
 from feedwright.extraction.native.values import (
     address,
@@ -29,8 +31,8 @@ from feedwright.extraction.native.xmltree import (
     local_name,
     text_of,
 )
-from feedwright.model.feed import Enclosure
-from feedwright.page.markup import html_to_text
+from feedwright.model.feed import Enclosure, ItemDetails, ItemSource, Picture
+from feedwright.page.markup import html_to_text, readable_text
 
 _PLAIN_TYPES = ("text", "text/plain", "plain")
 
@@ -39,12 +41,15 @@ _DATES = (
     *("pubdate", "published", "issued", "atom:published", "dc:date", "dcterms:issued", "created"),
     *("dcterms:created", "updated", "modified", "atom:updated", "dcterms:modified", "date"),
 )
+_REVISIONS = ("updated", "modified", "atom:updated", "dcterms:modified")
 _SUMMARIES = ("description", "summary", "atom:summary", "dc:description")
 _CONTENTS = (
     *("content:encoded", "content", "atom:content"),
     *("xhtml:body", "body", "fullitem", "yandex:full-text"),
 )
 _DESCRIPTIONS = ("description", "subtitle", "tagline", "dc:description", "itunes:summary", "itunes:subtitle")
+# WordPress lists the author's portrait among a post's media.
+_PORTRAIT = "gravatar.com/avatar"
 _LINK_STARTS = ("http://", "https://", "/")
 _IMAGE_EXTENSIONS = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif")
 
@@ -101,6 +106,8 @@ def _facts(channel: Fields, top: Fields, *, is_atom: bool) -> FeedFacts:
         generator=_first_line(channel, "generator") or None,
         tags=list(dict.fromkeys(filter(None, _categories(channel)))),
         image=_logo(channel, top),
+        icon=address(channel.base, channel.text("icon", "atom:icon", "webfeeds:icon")),
+        extensions=read_extensions(channel),
         is_explicit=_EXPLICIT.get(channel.text("itunes:explicit").lower()),
         update_interval=_update_interval(channel),
     )
@@ -125,7 +132,7 @@ def _logo(channel: Fields, top: Fields) -> str | None:
     candidates = [
         *(image.text("url") for image in (*channel.within("image"), *top.within("image"))),
         *map(_href_of, channel.all("itunes:image")),
-        *channel.texts("logo", "icon"),
+        *channel.texts("logo", "atom:logo", "icon"),
     ]
     return _first(address(channel.base, href) for href in candidates)
 
@@ -144,12 +151,16 @@ def _read_entry(fields: Fields, *, is_atom: bool) -> ParsedEntry:
     enclosures = _enclosures(fields)
     media = [*fields.all("media:content"), *(each for group in groups for each in group.all("content"))]
     body = fields.all(*_CONTENTS, *_SUMMARIES)
+    title = _first_line(fields, "title", is_atom=is_atom)
     return ParsedEntry(
-        base=base_of(body[0], fields.base) if body else fields.base,
+        base=base_of(body[0], fields.base) if body and body[0].base else None,
         id=_id(fields),
-        title=_first_line(fields, "title", is_atom=is_atom)
-        or _first_line(fields, "dc:title", "atom:title", "itunes:title", "media:title"),
+        title=title or _first_line(fields, "dc:title", "atom:title", "itunes:title", "media:title"),
+        shown_title=_with_notation(fields, title),
         link=_link(fields),
+        original_link=spelled_link(fields.base, fields.text("feedburner:origlink", "pheedo:origlink")),
+        revisions=fields.texts(*_REVISIONS),
+        details=_details(fields, media, enclosures),
         dates=fields.texts(*_DATES),
         summary_html=_first_html(fields, *_SUMMARIES, is_plain=is_atom) or _media_summary(fields, groups),
         content_html=_first_html(fields, *_CONTENTS, is_plain=is_atom),
@@ -158,6 +169,56 @@ def _read_entry(fields: Fields, *, is_atom: bool) -> ParsedEntry:
         image=_image(fields, groups, media, enclosures),
         enclosures=enclosures + _recordings(media, fields.base),
     )
+
+
+def _with_notation(fields: Fields, title: str) -> str | None:
+    """CO₂ for CO2. Only what differs by no more than that, since any other change would be an edit."""
+    for element in fields.all("title")[:1]:
+        if len(element) or "<su" in (element.text or ""):
+            shown = readable_text(_html_of(element))
+            return shown if normalize("NFKC", shown) == normalize("NFKC", title) else None
+    return None
+
+
+def _details(fields: Fields, media: list[Element], files: list[Enclosure]) -> ItemDetails:
+    details = ItemDetails()
+    pages = [link for link in _links(fields, "replies") if "html" in attribute(link, "type")]
+    named = [text for text in fields.texts("comments") if text.startswith(_LINK_STARTS)]
+    if comments := _first(address(fields.base, href) for href in (*named, *map(_href_of, pages))):
+        details["comments"] = comments
+    pictures = _pictures(fields, media, files)
+    if len(pictures) > 1 or any(picture["description"] for picture in pictures):
+        details["pictures"] = pictures
+    for source in fields.within("source")[:1]:
+        hrefs = [attribute(source.element, "url"), *map(_href_of, _page_links(source))]
+        name = _first_line(source, "title") if len(source.element) else untyped_text(text_of(source.element))
+        if name:
+            link = _first(address(source.base, href) for href in hrefs)
+            details["source"] = ItemSource(title=name, link=link or "")
+    if extensions := read_extensions(fields):
+        details["extensions"] = extensions
+    return details
+
+
+def _pictures(fields: Fields, media: list[Element], files: list[Enclosure]) -> list[Picture]:
+    """A group holds the sizes of one picture, and so do elements that differ in width and not in name."""
+    found: dict[object, Picture] = {}
+    images = [each for each in media if _medium(each) == "image" and _PORTRAIT not in each.get("url", "")]
+    widths: dict[object, int] = {}
+    for each in images:
+        if not (url := address(fields.base, each.get("url"))):
+            continue
+        width, parent = whole_number(each.get("width")) or 0, each.getparent()
+        name = url.partition("?")[0].rpartition("/")[2] if width else url
+        key = name if parent is fields.element else parent
+        if width > widths.get(key, -1):
+            caption = _first_line(Fields(each, fields.base), "description")
+            widths[key], found[key] = width, Picture(url=url, description=caption)
+    by_url = {picture["url"]: picture for picture in found.values()}
+    for file in files:
+        if _kind(file["type"], file["url"]) == "image" and not images:
+            by_url[file["url"]] = Picture(url=file["url"], description="")
+    return list(by_url.values())
 
 
 def _id(fields: Fields) -> str:
@@ -193,7 +254,7 @@ def _is_group(fields: Fields) -> bool:
 
 
 def _enclosures(fields: Fields) -> list[Enclosure]:
-    return [
+    files = [
         found
         for element in (*fields.all("enclosure", "enc:enclosure"), *_links(fields, "enclosure"))
         for found in enclosure(
@@ -203,6 +264,9 @@ def _enclosures(fields: Fields) -> list[Enclosure]:
             attribute(element, "length"),
         )
     ]
+    if files and (original := address(fields.base, fields.text("feedburner:origenclosurelink"))):
+        files[0]["url"] = original
+    return files
 
 
 def _recordings(media: list[Element], base: str) -> list[Enclosure]:
@@ -227,8 +291,7 @@ def _image(fields: Fields, groups: list[Fields], media: list[Element], files: li
         *(_href_of(element) for element in fields.all("itunes:image")),
         *(image.text("url") or _href_of(image.element) for image in fields.within("image")),
     ]
-    # WordPress lists the author's portrait among a post's media.
-    return _first(address(fields.base, href) for href in candidates if "gravatar.com/avatar" not in href)
+    return _first(address(fields.base, href) for href in candidates if _PORTRAIT not in href)
 
 
 def _medium(element: Element) -> str:

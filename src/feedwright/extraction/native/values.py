@@ -20,6 +20,8 @@ _ESCAPED_AMPERSAND = re.compile(r"&(?:amp;|#0*38;)+")
 _LEADING_HOST = re.compile(r"(?:[-\w]+\.)+[a-z]{2,}(?=/|$)", re.IGNORECASE)
 _NAME_AFTER_ADDRESS = re.compile(r"\S+@\S+ \((.+)\)")
 _NAME_BEFORE_ADDRESS = re.compile(r"(.+) [<(](?:mailto:)?[^\s@]+@\S+[>)]")
+_LINE_BREAK = re.compile(r"(?<=[\w,])\n(?=\w)(?!https?:|www\.)")
+_WRAPPED_LINE = 50
 _LONGEST_NAME = 300
 _LONGEST_NUMBER = 15
 
@@ -33,6 +35,18 @@ _is_rfc_822 = re.compile(
 
 def squeezed(text: str) -> str:
     return " ".join(text.split())
+
+
+def in_lines(text: str) -> str:
+    """Plain text with the breaks that its writer meant, and without those that only wrap a sentence."""
+    lines = "\n".join(map(squeezed, text.strip().splitlines()))
+    joined = _LINE_BREAK.sub(lambda found: " " if _wraps(found) else found[0], lines)
+    return re.sub(r"\n{3,}", "\n\n", joined)
+
+
+def _wraps(line_break: re.Match[str]) -> bool:
+    text, start = line_break.string, line_break.start()
+    return text[start + 1].islower() and start - text.rfind("\n", 0, start) > _WRAPPED_LINE
 
 
 def has_markup(text: str) -> bool:

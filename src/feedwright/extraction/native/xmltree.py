@@ -51,6 +51,7 @@ _PREFIXES = {
     "purl.org/atom/ns": "atom",
     "purl.org/rss/1.0/modules/content": "content",
     "purl.org/rss/1.0/modules/syndication": "sy",
+    "purl.org/rss/1.0/modules/slash": "slash",
     "purl.org/rss/1.0/modules/": "other",
     "purl.org/rss/1.0": "",
     "my.netscape.com/rdf/simple/0.9": "",
@@ -59,12 +60,16 @@ _PREFIXES = {
     "search.yahoo.com/mrss": "media",
     "www.rssboard.org/media-rss": "media",
     "www.itunes.com/dtds/podcast": "itunes",
+    "podcastindex.org/namespace": "podcast",
+    "github.com/podcastindex-org/podcast-namespace": "podcast",
+    "podlove.org/simple-chapters": "psc",
+    "rssnamespace.org/feedburner": "feedburner",
     "www.google.com/schemas/sitemap-news": "news",
     "www.google.com/schemas/sitemap-image": "image",
 }
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _ROOT = re.compile(
-    r"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:rss|feed|rdf|urlset)[\s>/])", re.IGNORECASE | re.DOTALL
+    r"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:rss|feed|rdf|urlset|sitemapindex)[\s>/])", re.IGNORECASE | re.DOTALL
 )
 _ROOT_END = re.compile(r"</(?:[\w.-]++:)?(?:rss|feed|rdf|urlset|channel)\s*+>", re.IGNORECASE)
 # Only entities that are plain text: one that names another can multiply, and one that names a file can leak.
@@ -105,6 +110,9 @@ class Fields:
             if name in self._children:
                 found += self._children[name]
         return found
+
+    def names(self) -> list[str]:
+        return list(self._children)
 
     def texts(self, *names: str) -> list[str]:
         return [text for child in self.all(*names) if (text := text_of(child))]

@@ -13,7 +13,9 @@ from typing import Literal, NamedTuple
 from starlette.datastructures import Headers
 
 from feedwright.formats import find_format
+from feedwright.formats.html import COPY_POLICY, write_with_address
 from feedwright.model.feed import Feed, Provenance
+from feedwright.model.secrets import mask_address
 from feedwright.settings import Settings
 from feedwright.web.served.query import FeedQuery
 from feedwright.web.served.versions import FeedVersion
@@ -55,8 +57,8 @@ def has_current_copy(headers: Headers, etag: str, modified: int) -> bool:
 _STALE = {"X-Feedwright-Stale": "1", "Warning": '110 - "Response is Stale"'}
 _STALE_MAX_AGE = 60
 # The page has a policy of its own for the rest.
-_PAGE_POLICY = "script-src 'none'; object-src 'none'; frame-ancestors 'self'"
-_PAGE_NOTE = "This is a feed. To follow it, paste this page's address into your feed reader."
+_PAGE_POLICY = "object-src 'none'; frame-ancestors 'self'"
+_PAGE_NOTE = "This is a feed. To follow it, paste its address into your feed reader."
 
 Kind = Literal["address", "source", "tag"]
 
@@ -69,6 +71,11 @@ class Order(NamedTuple):
     query: FeedQuery
     self_link: str
     as_page: bool
+
+    @property
+    def is_for_reader(self) -> bool:
+        """A program needs a date for every item. A person would take the time of reading for the story's."""
+        return not self.as_page and self.query.format not in ("html", "markdown")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,7 +100,12 @@ def render(
     chosen = find_format("html" if order.as_page else order.query.format)
     if order.as_page:
         feed["description"] = " ".join([_PAGE_NOTE, *feed["provenance"]["warnings"][: version.stale]])
-    body = chosen.write(feed, order.self_link).encode(errors="replace")
+        text = write_with_address(feed, order.self_link)
+    else:
+        # The reader has the address already, and a copy of the document should not pass its secret on.
+        is_private = any(mask_address(url) != url for url in order.query.urls)
+        text = chosen.write(feed, None if is_private else order.self_link)
+    body = text.encode(errors="replace")
     etag = f'W/"{hashlib.sha256(body).hexdigest()[:32]}"'
     modified = int(version.changed_at.timestamp() if version.changed_at else time.time())
     if before:
@@ -108,7 +120,8 @@ def render(
     if version.stale:
         headers |= _STALE
     if chosen.media_type == "text/html":
-        headers["Content-Security-Policy"] = _PAGE_POLICY
+        scripts = COPY_POLICY if order.as_page else "script-src 'none'"
+        headers["Content-Security-Policy"] = f"{scripts}; {_PAGE_POLICY}"
     return RenderedFeed(
         body=body,
         gzipped=gzip.compress(body, 6, mtime=0),

@@ -14,8 +14,8 @@ from starlette.routing import Route
 
 from feedwright.formats.opml import Outline, write_opml
 from feedwright.model.errors import InputError
-from feedwright.model.secrets import redact
 from feedwright.store import Connection, sources
+from feedwright.watch.head import public_head
 from feedwright.web.access import client_of, is_loopback
 from feedwright.web.context import Context, context_of
 from feedwright.web.problems import UnauthorizedError
@@ -82,8 +82,8 @@ def _outlines(connection: Connection, links: Links, tag: str | None) -> list[Out
     found = sources.saved_sources(connection, tag=tag)
     tags = sources.tags_of(connection, [source.id for source in found])
     return [
-        Outline(links.source(one.slug), redact(one.title or one.url), redact(one.url), tags=tags[one.id])
-        for one in found
+        Outline(links.source(one.slug), head["title"], head["link"], tags=tags[one.id])
+        for one, head in zip(found, map(public_head, found), strict=True)
     ]
 
 

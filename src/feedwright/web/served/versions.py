@@ -7,18 +7,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import md5
-from typing import Any
 
+from feedwright.formats.view import address_id
 from feedwright.model.errors import FeedwrightError, InputError
-from feedwright.model.feed import Feed, Item, empty_feed
-from feedwright.model.secrets import redact
-from feedwright.model.source import PollState, Source
+from feedwright.model.feed import Feed, Item, ItemSource, empty_feed
+from feedwright.model.secrets import mask_address
+from feedwright.model.source import PollState
 from feedwright.pipeline.history import dated, newest_wanted
 from feedwright.pipeline.merge import merge_feeds
 from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, sources, timeline
 from feedwright.store.timeline import Mark
+from feedwright.watch.head import public_head, source_cover
 from feedwright.watch.sources import UnknownSourceError
 from feedwright.web.served.query import FeedQuery
 from feedwright.web.served.refresh import BusyError, Refreshed, Refresher, ServedAddress, is_due
@@ -96,13 +97,19 @@ def read_feed(
     """A reader needs a date for every item. The preview shows where there is none."""
     ids = version.source_ids if version.tag is None else timeline.tagged_source_ids(connection, version.tag)
     stored = newest_wanted(connection, ids, wanted, settings)
-    slugs = timeline.slugs_of(connection, {one.source_id for one in stored}) if version.joined else {}
+    found = (sources.get_source(connection, source_id) for source_id in {one.source_id for one in stored})
+    origins = {each.id: (each.slug, source_cover(each), public_head(each)) for each in found if each}
     by_id: dict[str, Item] = {}
     for one in stored:
-        item = dated(one) if for_reader else one.item
+        if one.source_id not in origins:
+            continue
+        slug, cover, head = origins[one.source_id]
+        item = cover.item(dated(one) if for_reader else one.item)
+        if version.joined:
+            item["source"] = ItemSource(title=head["title"], link=head["link"])
         if version.joined and ":" not in item.get("native_id", ":"):
             # Two feeds may each number their entries from 1.
-            handle = f"{slugs.get(one.source_id)} {item['unique_id']}"
+            handle = f"{slug} {item['unique_id']}"
             item["unique_id"] = md5(handle.encode(), usedforsecurity=False).hexdigest()
         by_id.setdefault(item["unique_id"], item)
     feed = version.head.copy()
@@ -137,8 +144,8 @@ def _version(parts: Sequence[Refreshed], *, may_be_unread: bool = False) -> Feed
 def _failure(part: Refreshed) -> FeedwrightError:
     state = part.source.state
     if part.late or not state.error:
-        return BusyError(f"{redact(part.source.url)} is still being read.", "Try again in a moment.")
-    return SourceFailedError(state.error, state.error_hint or "")
+        return BusyError(f"{mask_address(part.source.url)} is still being read.", "Try again in a moment.")
+    return SourceFailedError(*map(source_cover(part.source).warning, (state.error, state.error_hint or "")))
 
 
 def _staleness(part: Refreshed) -> str | None:
@@ -150,18 +157,11 @@ def _staleness(part: Refreshed) -> str | None:
 
 
 def _source_head(part: Refreshed) -> Feed:
-    source: Source = part.source
-    known: dict[str, Any] = dict(source.state.feed or {})
-    url = redact(source.url)
-    title, link = redact(source.title or url), redact(known.get("link") or url)
-    head = _head(title, link, redact(known.get("description") or ""))
-    head["language"] = known.get("language")
-    head["provenance"] = provenance = known.get("provenance", head["provenance"]).copy()
-    provenance["effective_url"] = url
+    head = public_head(part.source)
+    if "native_format" in head:
+        head["id"] = address_id(part.source.url)
     if staleness := _staleness(part):
-        provenance["warnings"] = [staleness, *provenance["warnings"]]
-    if "native_format" in known:
-        head["native_format"] = known["native_format"]
+        head["provenance"]["warnings"].insert(0, source_cover(part.source).warning(staleness))
     return head
 
 
