@@ -1,12 +1,18 @@
+import random
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from feedwright.archive.search import search
+from feedwright.archive.snippets import matching_sentence
 from feedwright.model.article import Record, Scope
+from feedwright.query import words
+from feedwright.query.matching import StoryText
+from feedwright.query.syntax import parse_query
 from feedwright.settings import Settings
 from feedwright.store import Store
-from feedwright.store.archive import records
+from feedwright.store.archive import finding, records
 from tests.support.postgres import new_database
 
 START = datetime(2026, 1, 1, 12, tzinfo=UTC)
@@ -61,7 +67,7 @@ def store(request, tmp_path_factory):
 
 def hits(store, query, scope=None, **page):
     with store.reading() as connection:
-        return search(connection, query, scope or Scope(), **page)
+        return search(connection, (scope or Scope()).narrowed(parse_query(query)), **page).hits
 
 
 def found(store, query, scope=None, **page):
@@ -77,7 +83,10 @@ def found(store, query, scope=None, **page):
         ('"to be or not"', "hamlet"),
         ('"or not to be, that"', "hamlet"),
         ('"be to"', ""),
-        ("“ferry is late", "often"),
+        ("“ferry is late”", "often"),
+        ("ferries -late", "title"),
+        ("title:ferr*", "title"),
+        ('gull -"puffin gull"', "long"),
         ('"returns nothing"', ""),
         ("ferr", ""),
         ("cafe lodz strasse uber елка", "accents"),
@@ -100,16 +109,7 @@ def test_words_and_phrases_are_found_in_any_script_best_first(store, query, expe
 
 
 @pytest.mark.parametrize(
-    "query",
-    [
-        "ferry OR tide",
-        "NEAR(ferry tide)",
-        "title:x*",
-        "x'); DROP TABLE articles; --",
-        "!&|\\",
-        "_s1",
-        "\0\ud800",
-    ],
+    "query", ["NEAR(ferry tide)", "x'; DROP TABLE articles; --x", "x!&\\", "_all", "x\0\ud800", "_xx_ferri"]
 )
 def test_a_query_is_only_text(store, query):
     assert found(store, query) == []
@@ -141,12 +141,99 @@ def test_an_old_title_outranks_hundreds_of_newer_mentions(store):
 def test_a_source_and_dates_narrow_the_search(store, query, first, last):
     period = {"since": START + timedelta(first), "until": START + timedelta(last + 1, hours=-1)}
     days = [day for day in range(600, 0, -1) if first <= day <= last and day % 3 == 0]
-    for source in ({"source_id": 2}, {"source_name": "Source 2"}):
+    for source in ({"source_ids": {2}}, {"source_names": {"Source 2"}}, {"among": {2}}):
         assert found(store, query, Scope(**source, **period), limit=30) == list(map(str, days[:30]))
+
+
+@pytest.mark.parametrize(("query", "total"), [("tide", 601), ("-tide", 12), ("", 613), ("nowhere", 0)])
+@pytest.mark.parametrize("offset", [0, 5000])
+def test_the_total_counts_every_match_on_any_page(store, query, total, offset):
+    with store.reading() as connection:
+        assert search(connection, Scope(query=parse_query(query)), 5, offset).total == total
+
+
+@pytest.mark.parametrize(
+    ("query", "sentence"),
+    [("ferries cost", "A ferry costs money."), ("board", "Harbour board meets"), ("-tide", None)],
+)
+def test_the_matching_sentence_has_the_most_of_the_query(query, sentence):
+    shown = matching_sentence(StoryText.of_record(record("a", *STORIES["often"])), parse_query(query))
+    assert (shown and shown.text) == sentence
+
+
+WORDS = """ferry Ferries fer\xadries ferryman night nights the Haus Häuser grève greves arrivée arrivé мост мосты
+новый ＡＩ 5g covid-19 d'école 東京 東京都 京 大学 서울에서 เชียงใหม่ दिल्ली مَدرسة"""
+VOCABULARY = WORDS.split()
+
+
+def random_query(chance, depth=0):
+    if depth < 3 and chance.random() < 0.55:
+        parts = [random_query(chance, depth + 1) for _ in range(chance.randint(2, 3))]
+        body = f"({chance.choice([' ', ' OR ', ' OR ']).join(parts)})"
+    else:
+        one, other = chance.choices(VOCABULARY, k=2)
+        body = chance.choice(
+            [one, one, f'"{one}"', f'"{one} {other}"', f'"{one} {other[:3]}"*', f"{one[:4]}*"]
+        )
+    field = chance.choice(
+        ["", "", "", "", "", "title:", "text:", "summary:", "author:", "category:", "link:"]
+    )
+    return chance.choice(["", "", "", "-"]) + field + body
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def connection(request, tmp_path):
+    url = new_database() if request.param == "postgresql" else str(tmp_path / "db")
+    with Store(Settings(database_url=url)) as store, store.writing() as connection:
+        yield connection
+
+
+def test_the_database_finds_what_the_matcher_finds(connection):
+    chance = random.Random(7)
+
+    def text(length):
+        return "".join(
+            word + chance.choice([" ", " ", " ", ", ", ""]) for word in chance.choices(VOCABULARY, k=length)
+        )
+
+    for number in range(70):
+        # Some texts are longer than a tsvector has places.
+        content = "the " * 17_000 * (number % 23 == 0) + text(chance.randrange(25))
+        more = {"summary": text(3), "author": text(1), "categories": (text(1), text(1))}
+        language = chance.choice(["en", "de-AT", "fr", "ru", "ja", None])
+        story = record(f"{number % 60}/ferry-{number % 3}", text(3), content)
+        records.save(connection, replace(story, language=language, **more), correcting=True)
+    records.delete_records(connection, [3, 4, 5])
+    stories = {one.id: StoryText.of_record(one) for one in records.by_ids(connection, range(100))}
+    telling = 0
+    for typed in (random_query(chance) for _ in range(200)):
+        query = parse_query(typed)
+        expected = {key for key, story in stories.items() if story.matches(query)}
+        scores, total = finding.ranked(connection, Scope(query=query), 100, 0)
+        assert (set(scores), total) == (expected, len(expected)), typed
+        telling += 0 < total < len(stories)
+    assert telling > 100
+
+
+def test_a_record_is_deleted_safely_after_its_stems_have_changed(connection, monkeypatch):
+    for name in ("a", "b"):
+        records.save(connection, record(name, "Ferries", "Ferries sail."))
+    with monkeypatch.context() as patch:
+        patch.setattr("feedwright.query.matching.forms_of", lambda word, _: words.forms_of(word, "fi"))
+        assert records.delete_records(connection, [2]) == 1
+    records.save(connection, record("c", "Tides", "Tides turn."))
+    assert finding.ids_in(connection, Scope(query=parse_query("ferry"))) == [1]
+
+
+def test_a_text_with_more_words_than_a_tsvector_holds_is_still_archived(connection):
+    records.save(connection, record("a", "Register", " ".join(f"{n:030}" for n in range(20_000))))
+    assert finding.count(connection, Scope(query=parse_query(f"register {7:030}"))) == 1
 
 
 def test_the_whole_archive_streams_oldest_first(store):
     with store.reading() as connection:
-        dates = [one.published_at for one in records.stream(connection, Scope())]
+        dates = [
+            one.published_at for one in records.in_order(connection, finding.ids_in(connection, Scope()))
+        ]
     assert dates == sorted(dates)
     assert len(dates) == len(STORIES) + 601

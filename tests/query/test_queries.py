@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from feedwright.model.query import terms_of
 from feedwright.query.filters import ItemFilter
 from feedwright.query.matching import StoryText, spans_in
-from feedwright.query.syntax import QueryError, parse_query, terms_of
+from feedwright.query.syntax import QueryError, parse_query
 
 
 def item(title, **more):

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
+from feedwright.article.summary import summarize
 from feedwright.formats.csv import to_csv
 from feedwright.formats.json import to_json
 from feedwright.formats.text import paragraphs_to_html, printable
-from feedwright.model.article import RECORD_FIELDS, Record, Scope
+from feedwright.model.article import PlainRecord, Record, Scope
 from feedwright.page.markup import html_to_markdown
-from feedwright.store import Connection
-from feedwright.store.archive import records
+from feedwright.store import Connection, sources
+from feedwright.store.archive import finding, records
 
-_COLUMNS = (*RECORD_FIELDS, "author", "language", "image", "error")
+_COLUMNS = tuple(PlainRecord.__annotations__)
 
 
 def export_archive(connection: Connection, fmt: str, scope: Scope) -> Iterator[str]:
@@ -21,12 +22,47 @@ def export_archive(connection: Connection, fmt: str, scope: Scope) -> Iterator[s
     header = to_csv(_COLUMNS, [])
     if fmt == "csv":
         yield header
-    for record in records.stream(connection, scope):
-        values = {name: getattr(record, name) for name in _COLUMNS}
-        if fmt == "csv":
-            yield to_csv(_COLUMNS, [values.values()]).removeprefix(header)
+    for ids in finding.id_batches(connection, scope):
+        if fmt == "markdown":
+            yield from (f"{_markdown(record)}\n\n" for record in records.in_order(connection, ids))
+        elif fmt == "csv":
+            yield to_csv(_COLUMNS, map(_cells, plain_records(connection, ids))).removeprefix(header)
         else:
-            yield f"{to_json(values)}\n" if fmt == "jsonl" else f"{_markdown(record)}\n\n"
+            yield from (f"{to_json(record)}\n" for record in plain_records(connection, ids))
+
+
+def plain_records(connection: Connection, ids: Sequence[int]) -> list[PlainRecord]:
+    return as_plain(connection, records.in_order(connection, ids))
+
+
+def as_plain(connection: Connection, found: Sequence[Record]) -> list[PlainRecord]:
+    tags = sources.tags_of(connection, list({record.source_id for record in found}))
+    return [
+        PlainRecord(
+            title=one.title,
+            link=one.link,
+            summary=one.summary,
+            full_content=one.full_content,
+            word_count=one.word_count,
+            source=one.source,
+            published_at=one.published_at,
+            crawled_at=one.crawled_at,
+            created_at=one.created_at,
+            author=one.author,
+            language=one.language,
+            image=one.image,
+            error=one.error,
+            # None are stored for a story whose page failed, or that an earlier release archived.
+            keywords=list(one.keywords) or summarize(one.title, one.full_content or "")[0],
+            tags=list(tags[one.source_id]),
+            group=one.group_id,
+        )
+        for one in found
+    ]
+
+
+def _cells(record: PlainRecord) -> list[object]:
+    return [", ".join(value) if isinstance(value, list) else value for value in record.values()]
 
 
 def readable_html(record: Record) -> str:

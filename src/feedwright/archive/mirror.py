@@ -7,6 +7,7 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import ParamSpec, TypeVar
 
+from feedwright.archive.export import as_plain
 from feedwright.store import Store
 from feedwright.store.archive import records
 from feedwright.store.archive.mongodb import ListedFeed, Mongo, MongoError
@@ -42,9 +43,10 @@ class Mirror:
         waiting = len(ids)
         for start in range(0, len(ids), _RECORDS_AT_ONCE):
             batch = await self._store.read(records.by_ids, ids[start : start + _RECORDS_AT_ONCE])
-            if (refused := await self._try(self._mongo.write, batch)) is None:
+            plain = await self._store.read(as_plain, batch)
+            if (refused := await self._try(self._mongo.write, plain)) is None:
                 break
-            done = [record.id for record in batch if record not in refused]
+            done = [record.id for record in batch if record.link not in refused]
             await self._store.write(records.mark_copied, done, self._mongo.key)
             self.copied += len(done)
             waiting -= len(done)

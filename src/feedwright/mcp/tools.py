@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from feedwright.archive import search as searching
-from feedwright.archive.search import Search
+from feedwright.archive.selection import Selection
 from feedwright.discover import ScanOptions, scan_result, scan_site
 from feedwright.extraction.explain.formats import render_report
 from feedwright.mcp import results
@@ -128,11 +128,12 @@ class Tools:
         offset: Offset = 0,
     ) -> results.ArchiveResults:
         """Search the stories that this Feedwright has archived, best first. Nothing is fetched."""
-        search, limit = Search(query, source, since, until), _held(limit, _MOST_RESULTS)
-        hits = await self._store.read(search.hits, self._settings, limit + 1, offset)
+        wanted = Selection(query, sources=[source or ""], since=since, until=until)
+        limit = _held(limit, _MOST_RESULTS)
+        hits, total = await self._store.read(searching.find, wanted, self._settings, limit, offset)
         return results.ArchiveResults(
-            results=list(map(_archived, hits[:limit])),
-            next_offset=offset + limit if len(hits) > limit else None,
+            results=list(map(_archived, hits)),
+            next_offset=offset + limit if total > offset + limit else None,
         )
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TypedDict
+
+from feedwright.model.query import And, Query
 
 
 class ArticleMetadata(TypedDict):
@@ -32,11 +34,31 @@ class Article(TypedDict):
     metadata: ArticleMetadata
 
 
-RECORD_FIELDS = (
-    *("title", "link", "summary", "full_content", "word_count", "source"),
-    *("published_at", "crawled_at", "created_at"),
-)
-"""What every export and MongoDB get."""
+class PlainRecord(TypedDict):
+    """A record as exports and the library give it."""
+
+    title: str
+    link: str
+    summary: str | None
+    full_content: str | None
+    word_count: int
+    source: str
+    published_at: datetime | None
+    crawled_at: datetime | None
+    created_at: datetime
+    author: str | None
+    language: str | None
+    image: str | None
+    error: str | None
+    keywords: list[str]
+    tags: list[str]
+    """Those that its source has now."""
+    group: int | None
+
+
+class PlainHit(PlainRecord):
+    score: float
+    snippet: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,9 +99,20 @@ class Record:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Scope:
-    """Records that have the source's id or its name, and that were published within these times."""
+    """The records that meet all of this. With nothing set, the whole archive."""
 
-    source_id: int | None = None
-    source_name: str | None = None
+    query: Query | None = None
+    source_ids: frozenset[int] = frozenset()
+    source_names: frozenset[str] = frozenset()
+    """A record needs one of these ids or one of these names, if there are any."""
+    among: frozenset[int] | None = None
+    """Its source must also be one of these."""
     since: datetime | None = None
     until: datetime | None = None
+
+    def narrowed(self, query: Query | None = None, among: frozenset[int] | None = None) -> Scope:
+        """The part of it that also fits `query` and is from the sources with these ids."""
+        if self.among is not None:
+            among = self.among if among is None else among & self.among
+        both = And((self.query, query)) if self.query and query else self.query or query
+        return replace(self, query=both, among=among)

@@ -66,13 +66,10 @@ class FeedDefinition:
         """One definition for each address."""
         return [replace(self, url=url, more_urls=()) for url in (self.url, *self.more_urls)]
 
-    def may_want(self, item: Item) -> bool:
+    def may_want(self, item: Item, language: str | None = None) -> bool:
         """Whether the filter lets through an item as its page lists it, or may once its text has come."""
-        return (
-            self.wanted.before_text(item) is not False
-            if self.settings.full_text
-            else self.wanted.accepts(item)
-        )
+        wanted = self.wanted.in_language(language)
+        return wanted.before_text(item) is not False if self.settings.full_text else wanted.accepts(item)
 
     def fetch_options(self) -> FetchOptions:
         # Reading a saved page should not pay for the network's modules.

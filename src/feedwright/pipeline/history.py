@@ -31,16 +31,21 @@ def newest_wanted(
     now = datetime.now(UTC)
 
     @cache
-    def choices_of(source_id: int) -> tuple[ItemFilter, bool]:
+    def choices_of(source_id: int) -> tuple[ItemFilter, ItemFilter, bool]:
         source = sources.get_source(connection, source_id)
         options = source.options if source else SourceOptions()
-        return source_filter(options), has_full_text(options, settings)
+        language = source.state.feed["language"] if source and source.state.feed else None
+        return (
+            source_filter(options).in_language(language),
+            wanted.in_language(language),
+            has_full_text(options, settings),
+        )
 
     def passes(one: StoredItem) -> bool:
-        own, gets_text = choices_of(one.source_id)
+        own, asked, gets_text = choices_of(one.source_id)
         text = one.text if gets_text else None
         item = one.item if text and text.is_awaited(now) else dated(one)
-        return bool(verdict(own, item, text, now) and verdict(wanted, item, text, now))
+        return bool(verdict(own, item, text, now) and verdict(asked, item, text, now))
 
     limit = wanted.limit or _SEARCHED_ITEMS
     # Most feeds leave nothing out, and need no more than their newest items.

@@ -12,9 +12,10 @@ from typing import Any
 
 from feedwright.model.errors import InputError
 from feedwright.model.feed import Item
+from feedwright.model.query import Query
 from feedwright.query.boundaries import marked_pattern, marked_text, speaks_of_words
 from feedwright.query.matching import ITEM_FIELDS, StoryText
-from feedwright.query.syntax import FIELD_ALIASES, Query, parse_query
+from feedwright.query.syntax import FIELD_ALIASES, parse_query
 from feedwright.query.words import fold, visible
 
 MAX_RULE_LENGTH = 1000

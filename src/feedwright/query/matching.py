@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from feedwright.query.syntax import And, Not, Phrase, Query, Term, Word, terms_of
+from feedwright.model.query import And, Not, Phrase, Query, Term, Word, terms_of
 from feedwright.query.words import forms_of, is_unspaced, lowered, placed_words, stemming_language, words_in
 
 if TYPE_CHECKING:

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from feedwright.model.errors import InputError
+from feedwright.model.query import FIELDS, STORY_FIELDS, And, Not, Or, Phrase, Query, Term, Word
 from feedwright.query.words import is_unspaced, lowered, unaccented, words_in
 
-STORY_FIELDS = ("title", "description", "content")
-"""Where a word is looked for unless it names a field."""
-FIELDS = (*STORY_FIELDS, "author", "category", "link")
 FIELD_ALIASES = {"summary": "description", "categories": "category", "url": "link"}
 LONGEST_QUERY = 1000
 
@@ -35,48 +31,6 @@ class QueryError(InputError):
     code = "bad_query"
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
-    """Matches each of its forms."""
-
-    fields: tuple[str, ...]
-    word: str
-
-
-@dataclass(frozen=True, slots=True)
-class Phrase:
-    """Folded words that must follow one another just so."""
-
-    fields: tuple[str, ...]
-    words: tuple[str, ...]
-    is_prefix: bool
-    """The last word may go on."""
-
-    @property
-    def needle(self) -> str:
-        """What to look for among words that each stand between two spaces."""
-        return " " + " ".join(self.words) + ("" if self.is_prefix else " ")
-
-
-@dataclass(frozen=True, slots=True)
-class Not:
-    part: Query
-
-
-@dataclass(frozen=True, slots=True)
-class And:
-    parts: tuple[Query, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Or:
-    parts: tuple[Query, ...]
-
-
-Term = Word | Phrase
-Query = Word | Phrase | Not | And | Or
-
-
 @lru_cache(maxsize=1024)
 def parse_query(text: str | None) -> Query | None:
     """None for a blank one. Raises `QueryError`, which names the place."""
@@ -85,17 +39,6 @@ def parse_query(text: str | None) -> Query | None:
     if len(text) > LONGEST_QUERY:
         raise QueryError(f"The query is longer than the limit of {LONGEST_QUERY:,} characters.")
     return _Parser(text).whole()
-
-
-def terms_of(query: Query, *, wanted: bool = True) -> Iterator[Term]:
-    """The terms that speak for a story, or with `wanted=False` those that speak against it."""
-    if isinstance(query, Not):
-        yield from terms_of(query.part, wanted=not wanted)
-    elif isinstance(query, And | Or):
-        for part in query.parts:
-            yield from terms_of(part, wanted=wanted)
-    elif wanted:
-        yield query
 
 
 class _Token(NamedTuple):
@@ -177,7 +120,7 @@ class _Parser:
             return Word(fields, words[0])
         elif is_prefix and len(words) == len(words[0]) == 1:
             raise self._fault(token, "a star needs at least two letters before it")
-        return Phrase(fields, tuple(map(unaccented, words)), is_prefix)
+        return Phrase(fields, tuple(unaccented(word) or word for word in words), is_prefix)
 
     def _fault(self, token: _Token, cause: str, hint: str | None = None) -> QueryError:
         rest = self._text[token.place :]

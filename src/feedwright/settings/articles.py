@@ -58,6 +58,9 @@ class ArticleSettings(MongoSettings):
     crawl_attempts: int = setting(3, "How many crawls try a story whose page fails.", minimum=1)
     crawl_concurrency: int = setting(8, "How many sources a crawl works on at once.", minimum=1)
     archive_max_chars: int = setting(0, "Cut an archived text at this many characters. 0: keep it whole.")
+    archive_retention_days: int = setting(
+        0, "Delete a story from the archive this many days after it was archived. 0: never."
+    )
 
     def __post_init__(self) -> None:
         for name in self.extractors:

@@ -18,6 +18,7 @@ from feedwright.cli.options import (
     setting_option,
 )
 from feedwright.cli.output import EXIT_EMPTY, EXIT_FAILURE, write_output
+from feedwright.cli.query_option import query_option
 from feedwright.cli.reading_options import (
     as_invoked,
     build_feed,
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 @click.option("-n", "--limit", type=click.IntRange(0), metavar="N", help="Keep the first N items.")
 @click.option("--since", metavar="DATE", help="Keep items from this day on: 2026-03-01, yesterday, 3d.")
 @click.option("--until", metavar="DATE", help="Keep items up to and including this day.")
+@query_option
 @filter_options
 @click.option(
     "--max-pages", type=click.IntRange(1), default=1, metavar="N", help="Follow the next link, up to N pages."
@@ -63,6 +65,7 @@ def command(
     limit: int | None,
     since: str | None,
     until: str | None,
+    query: str | None,
     include: tuple[str, ...],
     exclude: tuple[str, ...],
     max_pages: int,
@@ -97,7 +100,7 @@ def command(
         spec=spec_of(spec, hint),
         hint=hint,
         max_pages=max_pages,
-        wanted=ItemFilter.parse(include, exclude, since=start, until=end, limit=limit),
+        wanted=ItemFilter.parse(include, exclude, query=query, since=start, until=end, limit=limit),
         explain=explain or explain_json,
     )
     built = build_feed(definition, local, use_cache=not no_cache)

@@ -9,6 +9,7 @@ import click
 
 from feedwright.cli.options import format_option, pass_settings
 from feedwright.cli.output import write_output
+from feedwright.cli.query_option import query_option
 from feedwright.cli.source_options import filter_options
 from feedwright.formats import FORMATS
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @format_option(*FORMATS, default="atom")
 @click.option("-n", "--limit", type=click.IntRange(1), help="The most items.")
 @click.option("--since", metavar="DATE", help="Only items from then on: 2026-03-01, or 3d.")
+@query_option
 @filter_options
 @click.option("--full-text", is_flag=True, help="Put each story's text in the feed.")
 @click.option("--example", metavar="TEXT", help="A headline or link from the list that you want.")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from feedwright.model.article import RECORD_FIELDS, Record
+from feedwright.model.article import PlainRecord
 from feedwright.model.errors import FeedwrightError, MissingExtraError, SettingsError
 from feedwright.model.secrets import redact
 from feedwright.settings.articles import MongoSettings
@@ -20,6 +20,10 @@ from feedwright.store.columns import upsert
 log = logging.getLogger(__name__)
 
 _TIME_LIMITS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 60000}
+_FIELDS = (
+    *("title", "link", "summary", "full_content", "word_count", "source"),
+    *("published_at", "crawled_at", "created_at", "keywords", "tags", "group"),
+)
 _HAS_CONTENT = {"full_content": {"$nin": [None, ""]}}
 
 
@@ -79,15 +83,15 @@ class Mongo:
         with _explaining_failures():
             return set(self._articles.distinct("link", {"link": {"$in": list(links)}, **_HAS_CONTENT}))
 
-    def write(self, records: Sequence[Record]) -> list[Record]:
-        """Upsert those that have no content there yet. Gives back the ones that the server refused."""
+    def write(self, records: Sequence[PlainRecord]) -> list[str]:
+        """Upsert those that have no content there yet. Gives the links of those that the server refused."""
         from pymongo import UpdateOne
         from pymongo.errors import BulkWriteError
 
         self._ensure_index()
-        present = self.links_with_content([record.link for record in records])
-        missing = [record for record in records if record.link not in present]
-        updates = [UpdateOne({"link": record.link}, _changes(record), upsert=True) for record in missing]
+        present = self.links_with_content([record["link"] for record in records])
+        missing = [record for record in records if record["link"] not in present]
+        updates = [UpdateOne({"link": record["link"]}, _changes(record), upsert=True) for record in missing]
         with _explaining_failures():
             try:
                 if updates:
@@ -96,7 +100,7 @@ class Mongo:
                 if not (faults := error.details["writeErrors"]):
                     raise
                 log.warning("MongoDB refused %d records: %s", len(faults), faults[0]["errmsg"])
-                return [missing[fault["index"]] for fault in faults]
+                return [missing[fault["index"]]["link"] for fault in faults]
         return []
 
     def _ensure_index(self) -> None:
@@ -127,9 +131,11 @@ def remembered_feeds(connection: Connection) -> dict[int, str | None]:
     return {source_id: name for source_id, name in connection.execute(select(mongodb_feeds))}  # noqa: C416
 
 
-def _changes(record: Record) -> dict[str, Any]:
-    document = {name: getattr(record, name) for name in RECORD_FIELDS}
-    first = {name: document.pop(name) for name in ("summary", "published_at") if not document[name]}
+def _changes(record: PlainRecord) -> dict[str, Any]:
+    document = {name: value for name, value in record.items() if name in _FIELDS}
+    # An empty value does not replace what a document has.
+    optional = ("summary", "published_at", "keywords", "tags", "group")
+    first = {name: document.pop(name) for name in optional if not document[name]}
     first["created_at"] = document.pop("created_at")
     return {"$set": document, "$setOnInsert": first}
 

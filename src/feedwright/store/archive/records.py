@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, or_, select, update
 
 from feedwright.model.addresses import host_of
-from feedwright.model.article import Record, Scope
+from feedwright.model.article import Record
 from feedwright.store.archive import index
-from feedwright.store.archive.tables import articles
+from feedwright.store.archive.tables import articles, deleted_articles
 from feedwright.store.columns import in_chunks, upsert
 from feedwright.store.tables import items
 
@@ -30,13 +31,6 @@ class Pending(NamedTuple):
     link: str
 
 
-class Texts(NamedTuple):
-    id: int
-    title: str
-    summary: str | None
-    full_content: str | None
-
-
 def save(
     connection: Connection,
     record: Record,
@@ -45,10 +39,12 @@ def save(
     counts_as_attempt: bool = True,
     correcting: bool = False,
 ) -> None:
-    """A link has one record. Once its page has been read, only `correcting` changes it."""
+    """A link has one record. Once its page has been read, only `correcting` changes it. A deleted one stays so."""
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(record.link, 0))))
-    kept = (articles.c[name] for name in ("entry", "attempts", "created_at", "crawled_at"))
+    if deleted_among(connection, [record.link]):
+        return
+    kept = (articles.c[name] for name in ("id", "attempts", "created_at", "crawled_at", "group_id"))
     old = connection.execute(select(*kept).where(articles.c.link == record.link)).first()
     if old and old.crawled_at and not correcting:
         return
@@ -58,8 +54,8 @@ def save(
         connection.execute(update(articles).where(articles.c.link == record.link), failure)
         return
     if old:
-        record = replace(record, created_at=old.created_at)
-        index.drop_entry(connection, old.entry)
+        record = replace(record, created_at=old.created_at, group_id=record.group_id or old.group_id)
+        _unindex(connection, [old.id])
     row = {name: getattr(record, name) for name in (*_FIELDS, "dated_at") if name != "id"} | {
         "entry": index.add_entries(connection, [record])[0],
         "host": host_of(record.link),
@@ -84,33 +80,36 @@ def by_links(connection: Connection, links: Sequence[str]) -> list[Record]:
     return _among(connection, articles.c.link, links)
 
 
-def texts_of(connection: Connection, ids: Sequence[int]) -> Iterator[Texts]:
-    query = select(*(articles.c[name] for name in Texts._fields))
-    for chunk in in_chunks(ids):
-        yield from (Texts(*row) for row in connection.execute(query.where(articles.c.id.in_(chunk))).all())
+def in_order(connection: Connection, ids: Sequence[int]) -> list[Record]:
+    """In the order of `ids`, less any that were deleted meanwhile."""
+    found = {record.id: record for record in by_ids(connection, ids)}
+    return [found[record_id] for record_id in ids if record_id in found]
 
 
-def newest(connection: Connection, scope: Scope, limit: int, offset: int = 0) -> list[Record]:
-    order = articles.c.dated_at.desc(), articles.c.id.desc()
-    latest = select(articles.c.dated_at, articles.c.id).order_by(*order).limit(offset + limit)
-    # Asked apart, the source's id and its name are each read in the order of an index.
-    found = {
-        tuple(row)
-        for own in _of_source(scope) or [articles.c.id.is_not(None)]
-        for row in connection.execute(latest.where(own, *index.dated_within(scope)))
+def is_empty(connection: Connection) -> bool:
+    return connection.scalar(select(articles.c.id).limit(1)) is None
+
+
+def delete_records(connection: Connection, ids: Sequence[int]) -> int:
+    """Only their links are kept, so that they are not archived again."""
+    if not (links := _unindex(connection, ids)):
+        return 0
+    statement = upsert(connection, deleted_articles).on_conflict_do_nothing()
+    connection.execute(statement, [{"link": link} for link in links])
+    return connection.execute(delete(articles).where(articles.c.id.in_(ids))).rowcount
+
+
+def prune(connection: Connection, archived_before: datetime, limit: int) -> int:
+    """Delete up to `limit` records that were made before then."""
+    old = select(articles.c.id).where(articles.c.created_at < archived_before).limit(limit)
+    return delete_records(connection, connection.scalars(old).all())
+
+
+def deleted_among(connection: Connection, links: Sequence[str]) -> set[str]:
+    link = deleted_articles.c.link
+    return {
+        one for chunk in in_chunks(links) for one in connection.scalars(select(link).where(link.in_(chunk)))
     }
-    ids = [record_id for _, record_id in sorted(found, reverse=True)[offset : offset + limit]]
-    return sorted(by_ids(connection, ids), key=lambda record: ids.index(record.id))
-
-
-def stream(connection: Connection, scope: Scope) -> Iterator[Record]:
-    """Oldest first, with only a few in memory at a time."""
-    own = [or_(*conditions)] if (conditions := _of_source(scope)) else []
-    query = select(articles.c.id).where(*own, *index.dated_within(scope))
-    ordered = query.order_by(articles.c.dated_at, articles.c.id).execution_options(yield_per=200)
-    for ids in connection.scalars(ordered).partitions():
-        records = {record.id: record for record in by_ids(connection, ids)}
-        yield from (records[record_id] for record_id in ids)
 
 
 def has_source_name(connection: Connection, name: str) -> bool:
@@ -135,6 +134,7 @@ def pending(connection: Connection, source_id: int, attempts: int | None) -> lis
         .outerjoin(articles, articles.c.link == items.c.link)
         .where(items.c.source_id == source_id, articles.c.crawled_at.is_(None))
         .where(func.length(items.c.link) <= LONGEST_LINK, *([] if attempts is None else [tried < attempts]))
+        .where(~exists().where(deleted_articles.c.link == items.c.link))
         .order_by(tried, items.c.listed_at.desc(), items.c.id.desc())
     )
     return [Pending(*row) for row in connection.execute(query)]
@@ -154,9 +154,12 @@ def mark_copied(connection: Connection, ids: Sequence[int], collection: str) -> 
     connection.execute(update(articles).where(articles.c.id.in_(ids)), {"copied_to": collection})
 
 
-def _of_source(scope: Scope) -> list[ColumnElement[bool]]:
-    by_id = [] if scope.source_id is None else [articles.c.source_id == scope.source_id]
-    return by_id + ([articles.c.source == scope.source_name] if scope.source_name else [])
+def _unindex(connection: Connection, ids: Sequence[int]) -> list[str]:
+    """Take the records out of the search index, and give their links."""
+    query = _SELECT.add_columns(articles.c.entry).where(articles.c.id.in_(ids)).with_for_update()
+    found = {entry: _record(values) for *values, entry in connection.execute(query)}
+    index.drop_entries(connection, found)
+    return [record.link for record in found.values()]
 
 
 def _among(connection: Connection, key: ColumnElement[Any], values: Sequence[Any]) -> list[Record]:
@@ -164,5 +167,5 @@ def _among(connection: Connection, key: ColumnElement[Any], values: Sequence[Any
     return [_record(row) for rows in chunks for row in rows]
 
 
-def _record(row: Row[Any]) -> Record:
+def _record(row: Sequence[Any]) -> Record:
     return Record(**dict(zip(_FIELDS, row, strict=True)))

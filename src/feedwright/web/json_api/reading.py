@@ -4,10 +4,10 @@ import asyncio
 from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Request
+from fastapi import APIRouter, Path, Query, Request, Response
 
 from feedwright.archive import search
-from feedwright.archive.search import Search
+from feedwright.archive.selection import Selection
 from feedwright.discover import ScanOptions, When, scan_result, scan_site
 from feedwright.model.article import Record
 from feedwright.pipeline.definition import FeedDefinition
@@ -25,6 +25,7 @@ from feedwright.web.served.query import MOST_RULES, FeedQuery
 router = APIRouter()
 
 _Moment = Annotated[str | None, Query(description="Such as 2026-03-01, a full timestamp, yesterday or 3d.")]
+_Query = Annotated[str, Query(description='Words, "phrases", OR, -not, (brackets), prefix* and title:word.')]
 _Rules = Annotated[list[str] | None, Query(max_length=MOST_RULES)]
 _DEEPEST_ITEM = 10_000
 
@@ -35,6 +36,7 @@ async def list_items(
     source: str | None = None,
     tag: str | None = None,
     since: _Moment = None,
+    q: _Query = "",
     include: _Rules = None,
     exclude: _Rules = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
@@ -42,7 +44,7 @@ async def list_items(
 ) -> list[ItemBody]:
     """The newest items of all saved sources, or of one source or tag."""
     start, _ = parse_period(since, None, context.settings.read_options(datetime.now(UTC)))
-    wanted = ItemFilter.parse(include or (), exclude or (), since=start, limit=offset + limit)
+    wanted = ItemFilter.parse(include or (), exclude or (), query=q, since=start, limit=offset + limit)
 
     def read(connection: Connection) -> list[ItemBody]:
         ids = timeline.tagged_source_ids(connection, tag) if tag else timeline.saved_ids(connection)
@@ -64,15 +66,19 @@ async def list_items(
 @router.get("/search", tags=["archive"])
 async def search_archive(
     context: ServerContext,
-    q: str = "",
-    source: str | None = None,
+    response: Response,
+    q: _Query = "",
+    source: Annotated[list[str] | None, Query(max_length=MOST_RULES)] = None,
+    tag: Annotated[list[str] | None, Query(max_length=MOST_RULES)] = None,
     since: _Moment = None,
     until: _Moment = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> list[HitBody]:
-    """The archived stories that have every word and "phrase" of `q`, best first. With none, the newest."""
-    hits = await context.store.read(Search(q, source, since, until).hits, context.settings, limit, offset)
+    """The archived stories that match `q`, best first. With none, the newest. `X-Total-Count` counts all."""
+    wanted = Selection(q, sources=source or (), tags=tag or (), since=since, until=until)
+    hits, total = await context.store.read(search.find, wanted, context.settings, limit, offset)
+    response.headers["X-Total-Count"] = str(total)
     return [HitBody.model_validate(search.describe_hit(hit)) for hit in hits]
 
 

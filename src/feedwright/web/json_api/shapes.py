@@ -36,6 +36,7 @@ class _Choices(BaseModel):
     tags: _Texts = ()
     paused: bool = False
     interval: float | None = Field(None, description="Seconds between polls. Null adapts to the source.")
+    query: Text | None = Field(None, description="Keeps the items that match, as `q` does in a search.")
     include: _Texts = ()
     exclude: _Texts = ()
     spec: str | None = Field(None, description="The text of a spec, never a path.")

@@ -8,7 +8,8 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from starlette.responses import Response
 
-from feedwright.archive.search import Search
+from feedwright.archive.search import find
+from feedwright.archive.selection import Selection
 from feedwright.formats.text import one_line, paragraphs
 from feedwright.model.errors import InputError
 from feedwright.page.markup import sanitize_html
@@ -35,14 +36,15 @@ async def search(
 ) -> Response:
     asked = {"q": one_line(q), "source": one_line(source), "since": since, "until": until}
     show = partial(render, request, "archive.html", asked=asked, page=page)
-    wanted = Search(asked["q"], asked["source"], since, until)
+    wanted, offset = (
+        Selection(asked["q"], sources=[asked["source"]], since=since, until=until),
+        (page - 1) * _PAGE_SIZE,
+    )
     try:
-        hits = await context.store.read(
-            wanted.hits, context.settings, _PAGE_SIZE + 1, (page - 1) * _PAGE_SIZE
-        )
+        hits, total = await context.store.read(find, wanted, context.settings, _PAGE_SIZE, offset)
     except InputError as error:
         return show(400, problem=Problem.of(error))
-    return show(problem=None, hits=hits[:_PAGE_SIZE], has_more=len(hits) > _PAGE_SIZE)
+    return show(problem=None, hits=hits, total=total, has_more=total > offset + _PAGE_SIZE)
 
 
 @router.get("/archive/{record_id}")

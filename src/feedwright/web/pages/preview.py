@@ -136,6 +136,7 @@ async def watch(request: Request, context: ServerContext) -> Response:
     if built.failure:
         raise built.failure
     options = SourceOptions(
+        query=query.query,
         include=query.include,
         exclude=query.exclude,
         full_text=query.full_text or None,

@@ -43,6 +43,7 @@ class SourceForm(BaseModel):
     name: str = ""
     tags: str = ""
     interval: str = ""
+    q: str = ""
     include: str = ""
     exclude: str = ""
     channels: str = ""
@@ -57,6 +58,7 @@ class SourceForm(BaseModel):
             name=source.name or "",
             tags=", ".join(tags),
             interval=interval_text(options.interval),
+            q=options.query or "",
             include="\n".join(options.include),
             exclude="\n".join(options.exclude),
             channels=", ".join(options.channels),
@@ -71,6 +73,7 @@ class SourceForm(BaseModel):
         options = replace(
             entry.options,
             interval=self._seconds(),
+            query=one_line(self.q) or None,
             include=lines_of(self.include),
             exclude=lines_of(self.exclude),
             channels=lines_of(self.channels.replace(",", "\n")),

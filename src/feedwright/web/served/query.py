@@ -26,6 +26,7 @@ class FeedQuery:
     format: str = DEFAULT_FORMAT
     limit: int | None = None
     since: str | None = None
+    query: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     full_text: bool = False
@@ -47,6 +48,7 @@ class FeedQuery:
             format=last.get("format", DEFAULT_FORMAT).strip().lower(),
             limit=_number(last["limit"]) if "limit" in last else None,
             since=last.get("since"),
+            query=last.get("q"),
             include=given.get("include", ()),
             exclude=given.get("exclude", ()),
             full_text=is_on("full_text", last.get("full_text")),
@@ -59,6 +61,7 @@ class FeedQuery:
         pairs = [
             ("limit", "" if self.limit is None else str(self.limit)),
             ("since", self.since or ""),
+            ("q", self.query or ""),
             *(("include", rule) for rule in self.include),
             *(("exclude", rule) for rule in self.exclude),
             ("full_text", "1" if self.full_text else ""),
@@ -73,7 +76,7 @@ class FeedQuery:
     def item_filter(self, settings: Settings, now: datetime) -> ItemFilter:
         since, _ = parse_period(self.since, None, settings.read_options(now))
         limit = min(self.limit or settings.feed_max_items, settings.feed_max_items)
-        return ItemFilter.parse(self.include, self.exclude, since=since, limit=limit)
+        return ItemFilter.parse(self.include, self.exclude, query=self.query, since=since, limit=limit)
 
     def check(self, settings: Settings, now: datetime) -> None:
         """Raise for whatever is wrong, before any page is fetched."""

@@ -1,0 +1,73 @@
+"""The part of the archive that a user asks for. Search, counts, export and deletion all take one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from datetime import UTC, date, datetime
+
+from feedwright.formats.text import one_line
+from feedwright.model.article import Scope
+from feedwright.model.errors import InputError
+from feedwright.query.periods import parse_period
+from feedwright.query.syntax import parse_query
+from feedwright.settings import Settings
+from feedwright.store import Connection, sources, timeline
+from feedwright.store.archive import records
+from feedwright.watch.sources import UnknownSourceError, find_source
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """As it was typed. A story must meet each part, and an empty part sets no bound."""
+
+    query: str = ""
+    _: KW_ONLY
+    sources: Sequence[str] = ()
+    """Any of these: a source's id, name or address, or the name that records carry."""
+    tags: Sequence[str] = ()
+    """Any of these, among the tags that the story's source has now."""
+    since: str | date | None = None
+    until: str | date | None = None
+
+    def scope(self, connection: Connection, settings: Settings) -> Scope:
+        """Raises for a query, date, source or tag that means nothing."""
+        first, last = (str(bound) if bound else None for bound in (self.since, self.until))
+        since, until = parse_period(first, last, settings.read_options(datetime.now(UTC)))
+        references, tags = _filled(self.sources), _filled(self.tags)
+        names = frozenset(name for name in references if records.has_source_name(connection, name))
+        return Scope(
+            query=parse_query(self.query),
+            source_ids=_source_ids(connection, references, names),
+            source_names=names,
+            among=tagged_source_ids(connection, tags) if tags else None,
+            since=since,
+            until=until,
+        )
+
+
+def tagged_source_ids(connection: Connection, tags: Sequence[str]) -> frozenset[int]:
+    """Of the sources with any of the tags, whatever their case."""
+    known = [tag.name for tag in sources.list_tags(connection)]
+    ids: set[int] = set()
+    for tag in tags:
+        if not (spellings := [name for name in known if name.casefold() == tag.casefold()]):
+            raise InputError(f"No source has the tag '{tag}'.", "See: feedwright sources list")
+        ids.update(*(timeline.tagged_source_ids(connection, name) for name in spellings))
+    return frozenset(ids)
+
+
+def _filled(values: Sequence[str]) -> list[str]:
+    return [value for value in map(one_line, [values] if isinstance(values, str) else values) if value]
+
+
+def _source_ids(connection: Connection, references: list[str], names: frozenset[str]) -> frozenset[int]:
+    ids = set()
+    for reference in references:
+        try:
+            ids.add(find_source(connection, reference).id)
+        except UnknownSourceError:
+            # Records outlive their source.
+            if reference not in names:
+                raise
+    return frozenset(ids)
