@@ -10,7 +10,7 @@ from feedwright.archive.crawl import Crawl, run_crawl
 from feedwright.model.article import Scope
 from feedwright.settings import Settings
 from feedwright.store import Store
-from feedwright.store.archive import records
+from feedwright.store.archive import finding
 from tests.support.articles import paragraphs, story_page
 from tests.support.newsroom import ABOUT, crawl, exported, page_of, run, text_of
 from tests.support.origin import Reply
@@ -100,7 +100,7 @@ async def test_an_interrupted_crawl_keeps_its_stories_and_resumes(site):
     task.cancel()
     await asyncio.wait([task])
     with Store(settings) as store:
-        assert len(await store.read(records.newest, Scope(), 10)) == 3
+        assert await store.read(finding.count, Scope()) == 3
 
     assert (await run_crawl(request, settings)).archived == 1
     assert site.fetched() == [1, 2, 2, 3, 4]

@@ -9,10 +9,10 @@ from sqlalchemy import select
 
 from feedwright.cli import main
 from feedwright.model.article import Record, Scope
+from feedwright.query.syntax import parse_query
 from feedwright.settings import Settings
 from feedwright.store import Store, sources
-from feedwright.store.archive import index, records
-from feedwright.store.archive.terms import parse_query
+from feedwright.store.archive import finding, records
 from feedwright.store.tables import metadata
 from tests.support.origin import Reply
 from tests.support.postgres import new_database
@@ -85,7 +85,7 @@ def test_the_copy_is_whole_and_sends_nothing_again(watch, origin, monkeypatch):
         assert sources.ensure_source(connection, "https://new.example/", NOW).id == 3
         records.save(connection, record(3, "A second ferry"))
         queries = "ferry", '"night ferry"', "東京", "wording"
-        found = [index.candidates(connection, parse_query(query), Scope(), 10) for query in queries]
+        found = [finding.ids_in(connection, Scope(query=parse_query(query))) for query in queries]
         titles = [sorted(one.title for one in records.by_ids(connection, list(ids))) for ids in found]
     assert titles == [["Story 1", "Story 3"], ["Story 1"], ["Story 2"], []]
     assert "is not empty" in run("db", "copy", exits=1).stderr

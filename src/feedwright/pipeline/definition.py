@@ -117,6 +117,7 @@ def source_settings(options: SourceOptions, settings: Settings) -> Settings:
         "default_timezone": options.timezone,
         "default_language": options.language,
         "content_extractor": options.content_extractor,
+        "extractors": options.extractors and {**options.extractors, **settings.extractors},
     }
     switches = {"render": options.render, "full_text": options.full_text}
     changes: dict[str, object] = {name: value for name, value in own.items() if value}

@@ -56,7 +56,7 @@ def test_paste_an_address_filter_it_and_copy_the_feed(page, expect, server, orig
         page.get_by_label("Format").select_option("Atom")
     expect(page.get_by_label("Format")).to_be_focused()
     page.get_by_text("Filters", exact=True).click()
-    page.get_by_label("Only stories with").fill("ferry\nregatta")
+    page.get_by_label("Only stories with").fill("ferries OR regatta")
     press(page, "Apply filters")
     expect(cards(page)).to_have_text([HEADLINES[1], HEADLINES[4]])
     page.get_by_label("Add each story's full text").click()

@@ -95,12 +95,12 @@ async def get_article(
 @router.get("/scan", tags=["scan"])
 async def scan(request: Request, context: ServerContext, url: str, sitemap: bool = False) -> ScanBody:
     """The feeds that a site already has, the best first. If it has none, its pages that would make one."""
-    options = ScanOptions(sitemaps=When.ALWAYS if sitemap else When.NEVER)
+    options = ScanOptions(sitemaps=When.ALWAYS if sitemap else When.NEVER, executor=context.executor)
     async with context.scans:
         found = await scan_site(context.fetcher, FeedDefinition(url, context.settings), options)
     if found.error:
         raise found.error
-    result, links = await asyncio.to_thread(scan_result, found), context.links(request)
+    result, links = await asyncio.to_thread(scan_result, found, for_screen=True), context.links(request)
     pages = [
         {**page, "feed_url": links.feed(FeedQuery(urls=(page["url"],)))}
         for page in result.get("suggestions", [])

@@ -124,8 +124,10 @@ def _word_count(item: Item) -> int:
 async def site_feeds(request: Request, context: ServerContext) -> Response:
     query = parse_choices(request.query_params.multi_items())
     async with context.scans:
-        scan = await scan_site(context.fetcher, request_for(query, context), _SCAN)
-    return render(request, "site_feeds.html", query=query, found=scan_result(scan))
+        scan = await scan_site(
+            context.fetcher, request_for(query, context), replace(_SCAN, executor=context.executor)
+        )
+    return render(request, "site_feeds.html", query=query, found=scan_result(scan, for_screen=True))
 
 
 @router.post("/watch")

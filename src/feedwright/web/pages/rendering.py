@@ -14,7 +14,6 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from feedwright.fetch.policy import AddressPolicy
 from feedwright.model.addresses import host_of
-from feedwright.model.advice import without_flags
 from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.links import resolve_link
 from feedwright.model.secrets import redact
@@ -50,7 +49,6 @@ _TEMPLATES.filters.update(
     date_text=wording.date_text,
     distance=wording.distance,
     remedy=wording.remedy,
-    without_flags=without_flags,
     redact=redact,
     outside=_outside,
     short_address=_short_address,
