@@ -39,6 +39,7 @@ class Clues:
     parameters: str
     """The names of its link's parameters."""
     has_long_serial: bool
+    revised: datetime | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -60,7 +60,13 @@ def traits_of(item: Item, page_addresses: frozenset[str]) -> Traits:
         title_key=digest(title),
         body_key=digest(body) if body and body != title else None,
         pubdate=item["pubdate"],
-        clues=Clues(title=title, text=body, parameters=parameters, has_long_serial=bool(serials)),
+        clues=Clues(
+            title=title,
+            text=body,
+            parameters=parameters,
+            has_long_serial=bool(serials),
+            revised=item.get("revised"),
+        ),
     )
 
 

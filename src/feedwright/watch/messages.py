@@ -7,11 +7,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import cast
 
 from feedwright.deliver.outlets import STDOUT, route_of
 from feedwright.deliver.schedule import digest_time
-from feedwright.fetch.options import origin_of
 from feedwright.model.delivery import Channel, DeliveredItem, ItemMessage, Notice
 from feedwright.model.feed import FeedSummary
 from feedwright.model.source import Cursor, PollState, Source
@@ -22,6 +22,7 @@ from feedwright.settings.reading import find_zone
 from feedwright.store import Connection, outbox, stories
 from feedwright.store.stories import News
 from feedwright.watch.alerts import Alert
+from feedwright.watch.head import public_head
 
 _ADDRESS = re.compile(r"(https?://)(?:[^\s/]*@)?([^\s/?#]+)(?:[/?#]\S*[^\s.,])?")
 _LONGEST_CATCH_UP = timedelta(days=8)
@@ -72,7 +73,7 @@ class Offer:
         return cls(cursor, older[-backfill:], True, news, passed_over)
 
 
-@dataclass(slots=True)
+@dataclass
 class Queueing:
     connection: Connection
     source: Source
@@ -128,17 +129,14 @@ class Queueing:
         text = news.text if has_full_text(options, self.settings) else None
         if text and not text.tries and text.is_awaited(self.now):
             return None
-        return verdict(
-            source_filter(options).in_language(summary_of(self.source)["language"]), news.item, text, self.now
-        )
+        return verdict(source_filter(options).in_language(self._feed["language"]), news.item, text, self.now)
 
     def announce(self, channel: Channel, alert: Alert) -> None:
-        feed = summary_of(self.source)
         # An error names the address that was polled, any part of which but the host may be a secret.
         text = _ADDRESS.sub(r"\1\2", alert.text)
         key = _key(channel, self.source.slug, alert.headline, self.now.date() if alert.daily else self.now)
-        link = None if alert.subject else feed["link"]
-        notice = Notice(f"{alert.subject or feed['title']} {alert.headline}", text, key, link)
+        link = None if alert.subject else self._feed["link"]
+        notice = Notice(f"{alert.subject or self._feed['title']} {alert.headline}", text, key, link)
         self._enqueue(channel, [notice], self.now)
 
     def _enqueue(
@@ -154,35 +152,25 @@ class Queueing:
         )
 
     def _message(self, channel: Channel, news: News) -> ItemMessage:
-        return ItemMessage(
-            cast(DeliveredItem, news.item), summary_of(self.source), _key(channel, self._story(news))
-        )
+        return ItemMessage(cast(DeliveredItem, news.item), self._feed, _key(channel, self._story(news)))
 
     def _update(self, channel: Channel, news: News) -> ItemMessage:
         item = cast(DeliveredItem, news.item.copy())
         item["unique_id"] += f"@v{news.version}"
         item["updated"], item["version"] = True, news.version
-        return ItemMessage(
-            item, summary_of(self.source), _key(channel, self._story(news), news.version, item["title"])
-        )
+        return ItemMessage(item, self._feed, _key(channel, self._story(news), news.version, item["title"]))
 
     def _story(self, news: News) -> object:
         """The same from every source that lists the story, so that the outbox takes it once."""
         return (self.source.slug, news.id) if news.shared_key is None else news.shared_key
 
-
-def summary_of(source: Source) -> FeedSummary:
-    """What others may be told of a source. It comes from the stored head, never from the address polled."""
-    # The head of a store's earliest release was made from that address.
-    if not (head := source.state.reader and source.state.feed):
-        site = origin_of(source.url)
+    @cached_property
+    def _feed(self) -> FeedSummary:
+        """What others may be told of the source, which is never the address of a feed."""
+        head = public_head(self.source)
         return FeedSummary(
-            title=source.name or f"{site} ({source.slug})", link=site, description="", language=None
+            title=head["title"], link=head["link"], description=head["description"], language=head["language"]
         )
-    title = source.name or head["title"]
-    return FeedSummary(
-        title=title, link=head["link"], description=head["description"], language=head["language"]
-    )
 
 
 def _key(channel: Channel, *parts: object) -> str:

@@ -190,7 +190,7 @@ def _sightings(definition: FeedDefinition, feed: Feed) -> list[Sighting]:
     wanted_ids = {item["unique_id"] for item in feed["items"] if definition.may_want(item)}
     fetched = without_credentials(definition.url), feed["provenance"]["effective_url"]
     sightings = sight(feed["items"], wanted_ids, [*fetched, feed["link"]])
-    shown = without_tokens([one.item for one in sightings], fetched)
+    shown = without_tokens([one.item for one in sightings], fetched, feed)
     return [replace(one, item=item) for one, item in zip(sightings, shown, strict=True)]
 
 

@@ -47,7 +47,13 @@ async def add_texts(archivist: Archivist, source: Source, due: Due, tried: set[i
 
 async def _add_batch(archivist: Archivist, source: Source, batch: Sequence[News]) -> None:
     store = archivist.store
-    links = {one.item["link"]: one.item for one in batch if len(one.item["link"]) <= records.LONGEST_LINK}
+    # An entry with no page of its own links to its feed's site, whose home page is not its article.
+    home = source.state.feed["link"] if source.state.feed and "native_format" in source.state.feed else None
+    links = {
+        link: one.item
+        for one in batch
+        if len(link := one.item["link"]) <= records.LONGEST_LINK and link.partition("#")[0] != home
+    }
     read = {one.link: one for one in await store.read(records.by_links, list(links)) if one.crawled_at}
     for link, record in list(read.items()):
         if archivist.may_be_cut(record):
