@@ -7,9 +7,46 @@ from email.utils import format_datetime
 from feedwright.model.fetch_errors import ConnectError
 
 PAGE_SIZE, PAGES, FEED_SIZE, PAST = 10, 15, 20, 400
-WORDS = """harbour council ferry bridge school market library railway festival budget river museum clinic
-airport theatre garden quarry lighthouse orchard reservoir opens closes delays approves repairs expands
-reviews rejects funds moves plan report route contract survey season permit timetable""".split()
+WORDS = [
+    "harbour",
+    "council",
+    "ferry",
+    "bridge",
+    "school",
+    "market",
+    "library",
+    "railway",
+    "festival",
+    "budget",
+    "river",
+    "museum",
+    "clinic",
+    "airport",
+    "theatre",
+    "garden",
+    "quarry",
+    "lighthouse",
+    "orchard",
+    "reservoir",
+    "opens",
+    "closes",
+    "delays",
+    "approves",
+    "repairs",
+    "expands",
+    "reviews",
+    "rejects",
+    "funds",
+    "moves",
+    "plan",
+    "report",
+    "route",
+    "contract",
+    "survey",
+    "season",
+    "permit",
+    "timetable",
+]
 KINDS = ("paged feed", "feed", "dated page", "undated page", "pinned page", "downward page")
 # The shortest and longest hours that each lasts.
 MISHAPS = {

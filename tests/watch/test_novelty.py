@@ -25,7 +25,9 @@ class Watcher:
             self.known[story_id] = replace(self.known[story_id], on_page=False)
         for change in self.changes.on_page:
             story_id = change.known.id if change.known else len(self.known)
-            self.known[story_id] = KnownStory(id=story_id, memory=change.memory, on_page=True, stored=True, first_seen=START)
+            self.known[story_id] = KnownStory(
+                id=story_id, memory=change.memory, on_page=True, stored=True, first_seen=START
+            )
             self.items[story_id] = change.item
         return [(change.news, change.item["title"]) for change in self.changes.on_page if change.news]
 
@@ -226,7 +228,9 @@ def test_a_long_text_shows_a_story_under_another_title_and_link_once_the_old_ent
 def test_a_short_number_shows_a_story_where_the_site_numbers_its_links(shape, news):
     def page(*slugs):
         links = (PAGE + shape.format(n=1101 + n, slug=slug) for n, slug in enumerate(slugs))
-        return [story(1, title=slug, link=link, description=None) for slug, link in zip(slugs, links, strict=True)]
+        return [
+            story(1, title=slug, link=link, description=None) for slug, link in zip(slugs, links, strict=True)
+        ]
 
     assert Watcher(*page("late", "fair", "mill")).poll(page("sunk", "fair", "mill")) == [(news, "sunk")]
 
@@ -263,7 +267,10 @@ def test_a_counter_is_an_edit_only_a_few_times_and_then_once_a_day():
     [
         (lambda n: {"title": f"NEW {story(n).title} Read more"}, lambda n: {}),
         (lambda n: {"link": None, "title": f"{story(n).title} (3)"}, lambda n: {}),
-        (lambda n: {"link": None, "pubdate": story(n - 999).pubdate}, lambda n: {"link": None, "description": "Yes"}),
+        (
+            lambda n: {"link": None, "pubdate": story(n - 999).pubdate},
+            lambda n: {"link": None, "description": "Yes"},
+        ),
         (
             lambda n: {"title": "Fixes", "link": f"https://elsewhere.example/{n}"},
             lambda n: {"description": f"Fixes in {n}"},

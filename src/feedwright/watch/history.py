@@ -12,6 +12,7 @@ from feedwright.formats.json import to_json
 from feedwright.model.secrets import redact
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, outbox, sources, stories, timeline
+from feedwright.store.archive import records
 from feedwright.store.timeline import HistoryRow
 
 _ROWS_AT_ONCE = 1000
@@ -37,11 +38,12 @@ _Delete = Callable[[Connection, datetime, int], int]
 
 # Small transactions, so that polls and deliveries are not kept waiting.
 _PRUNED_AT_ONCE = 2000
+_ARTICLES_AT_ONCE = 200
 _SOURCES_AT_ONCE = 20
 
 
 async def prune(store: Store, settings: Settings, now: datetime) -> int:
-    """Delete old items, the keys of old deliveries and expired unsaved sources, and count them.
+    """Delete old items and articles, the keys of old deliveries and expired unsaved sources, and count them.
 
     Every long run does this hourly, so it is also where a schedule recovers from a wrong clock.
     """
@@ -50,6 +52,8 @@ async def prune(store: Store, settings: Settings, now: datetime) -> int:
         steps.append((stories.prune_items, now - timedelta(days=days), _PRUNED_AT_ONCE))
     if days := settings.delivered_retention_days:
         steps.append((outbox.prune_finished, now - timedelta(days=days), _PRUNED_AT_ONCE))
+    if days := settings.archive_retention_days:
+        steps.append((records.prune, now - timedelta(days=days), _ARTICLES_AT_ONCE))
     await store.write(sources.wake_stalled, now)
     total = 0
     for delete, before, limit in steps:

@@ -187,7 +187,7 @@ def _log_warnings(source: Source, feed: Feed, *, is_as_before: bool) -> None:
 
 
 def _sightings(definition: FeedDefinition, feed: Feed) -> list[Sighting]:
-    wanted_ids = {item["unique_id"] for item in feed["items"] if definition.may_want(item)}
+    wanted_ids = {item["unique_id"] for item in feed["items"] if definition.may_want(item, feed["language"])}
     fetched = without_credentials(definition.url), feed["provenance"]["effective_url"]
     sightings = sight(feed["items"], wanted_ids, [*fetched, feed["link"]])
     shown = without_tokens([one.item for one in sightings], fetched, feed)

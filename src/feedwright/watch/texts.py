@@ -58,7 +58,8 @@ async def _add_batch(archivist: Archivist, source: Source, batch: Sequence[News]
     for link, record in list(read.items()):
         if archivist.may_be_cut(record):
             del read[link]
-    missing = [item for link, item in links.items() if link not in read]
+    deleted = await store.read(records.deleted_among, list(links))
+    missing = [item for link, item in links.items() if link not in read and link not in deleted]
     failures: dict[str, FeedwrightError] = {}
     if missing:
         listed = [one.item for one in await store.read(stories.on_page, source.id)]

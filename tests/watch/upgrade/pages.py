@@ -4,7 +4,20 @@
 """
 
 ORIGIN = "http://127.0.0.1:47613"
-MATTERS = "berth ferry crane dredging pilots lighthouse fees moorings slipway regatta fuel customs".split()
+MATTERS = [
+    "berth",
+    "ferry",
+    "crane",
+    "dredging",
+    "pilots",
+    "lighthouse",
+    "fees",
+    "moorings",
+    "slipway",
+    "regatta",
+    "fuel",
+    "customs",
+]
 
 
 def _page(body):
