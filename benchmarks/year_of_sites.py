@@ -7,46 +7,10 @@ from email.utils import format_datetime
 from feedwright.model.fetch_errors import ConnectError
 
 PAGE_SIZE, PAGES, FEED_SIZE, PAST = 10, 15, 20, 400
-WORDS = [
-    "harbour",
-    "council",
-    "ferry",
-    "bridge",
-    "school",
-    "market",
-    "library",
-    "railway",
-    "festival",
-    "budget",
-    "river",
-    "museum",
-    "clinic",
-    "airport",
-    "theatre",
-    "garden",
-    "quarry",
-    "lighthouse",
-    "orchard",
-    "reservoir",
-    "opens",
-    "closes",
-    "delays",
-    "approves",
-    "repairs",
-    "expands",
-    "reviews",
-    "rejects",
-    "funds",
-    "moves",
-    "plan",
-    "report",
-    "route",
-    "contract",
-    "survey",
-    "season",
-    "permit",
-    "timetable",
-]
+VOCABULARY = """harbour council ferry bridge school market library railway festival budget river museum clinic
+airport theatre garden quarry lighthouse orchard reservoir opens closes delays approves repairs expands
+reviews rejects funds moves plan report route contract survey season permit timetable"""
+WORDS = VOCABULARY.split()
 KINDS = ("paged feed", "feed", "dated page", "undated page", "pinned page", "downward page")
 # The shortest and longest hours that each lasts.
 MISHAPS = {

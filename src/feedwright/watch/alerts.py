@@ -68,14 +68,14 @@ def _shared_outage(
     connection: Connection, source: Source, state: PollState, now: datetime
 ) -> list[Alert] | None:
     """None if the trouble is the source's own."""
-    host, began = host_of(source.url), state.last_success_at or now - timedelta(days=1)
+    host, began = host_of(source.url), state.last_success_at
     known = outages.announced(connection, host)
-    if any(began <= since for since in known.values()):
+    if began and any(began <= since for since in known.values()):
         return []
     for scope in (EVERYWHERE, host):
-        failing, polled = outages.count_failing(connection, scope, began)
+        failing, polled = outages.count_failing(connection, scope, began or now - timedelta(days=1))
         if failing >= _FEWEST_IN_OUTAGE and 3 * failing >= 2 * polled:
-            if scope in known:  # This source has been read since, so that was another outage.
+            if began and scope in known:  # This source has been read since, so that was another outage.
                 outages.end(connection, scope, known[scope])
             advice = "Check this machine's connection. " if scope == EVERYWHERE else ""
             text = f"{failing} so far. {advice}One of them says: {state.error}"

@@ -43,9 +43,10 @@ class Overlap:
             return True
         return not is_mostly_met and not all(map(self._is_before_known, tail))
 
-    def without_old(self, own: int) -> list[Sighting]:
+    def without_old(self, own: int, *, only_dated: bool) -> list[Sighting]:
         """Beyond the `own` items of a regular poll lie some from before the first poll, which are no news."""
         end = len(self.page) if self.has_gap else max((at for at in self.matches if at >= own), default=None)
+        end = own if only_dated else end
         return [
             sighting
             for at, sighting in enumerate(self.page)

@@ -104,13 +104,16 @@ async def read_source(
     reading = replace(reading, learned=built.learned or reading.learned, interruption=built.interruption)
     if feed["provenance"]["source"] == "rendered" or built.interruption:
         reading = replace(reading, body_digest=None)
-    _log_warnings(source, feed, is_as_before=_is_same_spec(state.learned, reading.learned))
+    is_as_before = _is_same_spec(state.learned, reading.learned)
+    _log_warnings(source, feed, is_as_before=is_as_before)
 
     head, sightings = await asyncio.to_thread(
         lambda: (head_of(feed, reading.response, settings), _sightings(definition, feed))
     )
     if catch_up.own_items and (overlap := await overlap_of(feed)):
-        sightings = overlap.without_old(catch_up.own_items)
+        # Read in a new way, the pages may be those of another list, which no known story would ever end.
+        is_read_alike = state.reader == READER and (not state.learned or is_as_before)
+        sightings = overlap.without_old(catch_up.own_items, only_dated=not (overlap.matches or is_read_alike))
         gap = _why_no_further(feed) if feed["next_url"] and overlap.has_gap else None
         reading = replace(reading, is_caught_up=True, gap=gap)
     is_foreign = is_same_list and _is_foreign(state, reading, feed)
