@@ -52,6 +52,23 @@ def meta(name, content):
         ),
         ("<title>News</title>", "Ferry is back", "Ferry is back"),
         ("", None, ""),
+        (meta("application-name", TITLE) + meta("og:title", TITLE) + f"<h1>{TITLE}</h1>", None, TITLE),
+        (f"<title>{TITLE}</title><h1><span class='badge'>Premium</span> {TITLE}</h1>", None, TITLE),
+        (f"<title>{TITLE}</title><h1>{TITLE}<small>Boats sail from March</small></h1>", None, TITLE),
+        (
+            "<title>Ferry returns to Kelp</title><h1>Night <em>ferry returns to Kelp</em> Island</h1>",
+            None,
+            TITLE,
+        ),
+        (f"<title>{TITLE}</title><h1>Night fer&shy;ry returns to Kelp Island</h1>", None, TITLE),
+        (
+            "<title>Ferry is back</title><h1><span>Ferry</span><span>is back</span></h1>",
+            None,
+            "Ferry is back",
+        ),
+        (f"<title>{TITLE} | Local news | Harbour</title>", None, TITLE),
+        (story_data(headline=f"{TITLE} - Transport") + meta("og:title", TITLE), None, TITLE),
+        (meta("og:site_name", "港报") + "<title>夜间渡轮恢复_港报</title>", None, "夜间渡轮恢复"),
     ],
 )
 def test_title(markup, hint, title):

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 
 from feedwright.article.words import letters_of, weight_of
 from feedwright.page import Element, Node, Page, Text
+from feedwright.page.notation import math_text, script_text
 
 # Stands for <br>. It counts as white space, and unlike "\n" it does not occur in a page's source.
 LINE_BREAK = "\u2028"
@@ -20,6 +21,9 @@ BLOCK_TAGS = HEADINGS | {
 }
 
 _ANY_BLOCK = ", ".join(sorted(BLOCK_TAGS))
+_PICTURES = frozenset({"img", "video", "audio"})
+_NOTATION = frozenset({"math", "sup", "sub", "rt", "rp", "rtc"})
+_FORMULA_PICTURE = "img[alt]:is([src*=latex i], [src*='/math/'], [src*=mathtex], [src*='equation?'])"
 _SPARE_SPACE = re.compile(r"[ \t\r\n]{2,}")
 
 
@@ -46,7 +50,7 @@ class Block:
 
     container: Container
     nodes: list[Node] = field(default_factory=list)
-    """Its text nodes and images."""
+    """Its text nodes, pictures and formulas."""
     raw: str = ""
     """Its text, spaced as in the source."""
     text: str = ""
@@ -54,6 +58,7 @@ class Block:
     weight: int = 0
     link_weight: int = 0
     italic_weight: int = 0
+    has_formula: bool = False
 
     @property
     def tag(self) -> str:
@@ -62,6 +67,11 @@ class Block:
     @property
     def link_share(self) -> float:
         return self.link_weight / max(self.weight, 1)
+
+    @property
+    def is_notation(self) -> bool:
+        """Code or a formula, which is no sentence and may differ from the last by a sign alone."""
+        return self.has_formula or self.within("pre")
 
     def within(self, selector: str) -> bool:
         return self.container.element.closest(selector) is not None
@@ -109,6 +119,10 @@ class Layout:
                     container.end = len(self.blocks)
             elif isinstance(node, Text):
                 self._add_text(node, linked, italic)
+            elif isinstance(node, Element) and (text := _notation_text(node)) is not None:
+                self._pieces.append(text)
+                self._open.nodes.append(node)
+                self._open.has_formula |= node.tag in ("math", "img")
             elif isinstance(node, Element):
                 inner = self._enter(node, container)
                 linked = linked or (node.tag == "a" and (node.attr("href") or "#")[0] != "#")
@@ -127,7 +141,7 @@ class Layout:
             self._start_block(container)
             container = self._open.container = Container(element, container, len(self.blocks))
             self.containers.append(container)
-        elif element.tag == "img":
+        elif element.tag in _PICTURES:
             self._open.nodes.append(element)
         elif element.tag == "br":
             if self._pieces[-1:] == [LINE_BREAK]:
@@ -139,7 +153,7 @@ class Layout:
     def _add_text(self, node: Text, linked: bool, italic: bool) -> None:
         data = node.data
         if data.isspace():
-            if self._pieces[-1:] != [LINE_BREAK]:
+            if self._pieces[-1:] != [LINE_BREAK] or node.closest("pre") is not None:
                 self._pieces.append(data)
             return
         self._pieces.append(data)
@@ -159,6 +173,20 @@ class Layout:
             self.blocks.append(block)
         self._open = Block(container)
         self._pieces = []
+
+
+def _notation_text(element: Element) -> str | None:
+    """The plain text of an element that is read as a whole. Ruby's readings would break up their words."""
+    tag = element.tag
+    if tag == "img" and element.matches(_FORMULA_PICTURE):
+        return element.attr("alt")
+    if tag not in _NOTATION:
+        return None
+    if tag == "math":
+        return f" {math_text(element)} " if element.attr("display") == "block" else math_text(element)
+    if tag in ("sup", "sub"):
+        return script_text(element) if element.select_one(_ANY_BLOCK) is None else None
+    return ""
 
 
 def layout_of(html: str) -> Layout:

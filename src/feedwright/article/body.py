@@ -157,16 +157,16 @@ class _Cutter:
         if not story:
             return None
         tag_captions(layout.root.element, captions)
-        layout.keep_only({*story, *pictures_among(layout, self.home, story, captions, self.page)})
+        pictures = pictures_among(layout, self.home, story, captions, self.page)
+        layout.keep_only({*story, *pictures})
         return layout.root.element.inner_html
 
     def _candidates(self) -> Iterator[Block]:
         seen: set[str] = set()
         for index, block in enumerate(self.layout.blocks[self.start :], self.start):
             # Layouts for several screen sizes, and pull quotes, show a passage twice.
-            is_repeat = (
-                block.letters in seen and block.weight > _SENTENCE_WEIGHT and not block.within("td, pre")
-            )
+            is_repeat = block.letters in seen and block.weight > _SENTENCE_WEIGHT
+            is_repeat = is_repeat and not (block.is_notation or block.within("td"))
             if block.text and not is_repeat and self._belongs(index, block):
                 yield block
                 if not block.within("figcaption"):
@@ -262,7 +262,7 @@ class _Cutter:
         picked, styled = block in self.picks, _style_of(block) == self.style
         if block.link_share >= _LINK_LIST_SHARE:
             return picked and styled
-        return picked or styled or self._is_lead(block)
+        return picked or styled or block.is_notation or self._is_lead(block)
 
 
 def _weight(blocks: Iterable[Block]) -> int:
@@ -273,4 +273,4 @@ def _is_passage(block: Block) -> bool:
     is_prose = ends_sentence(block.text) or (
         block.weight > _PARAGRAPH_WEIGHT and not block.text.startswith("http")
     )
-    return is_prose or block.within("blockquote, li, td, pre")
+    return is_prose or block.is_notation or block.within("blockquote, li, td")

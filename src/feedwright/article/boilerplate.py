@@ -65,7 +65,8 @@ def _is_passage(block: Block) -> bool:
         bool(block.letters)
         and block.tag not in HEADINGS
         and not is_short_item
-        and not block.within("td, th, pre")
+        and not block.within("td, th")
+        and not block.is_notation
     )
 
 

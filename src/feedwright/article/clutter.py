@@ -6,6 +6,8 @@ import re
 from copy import deepcopy
 
 from feedwright.article.blocks import HEADINGS, Block
+from feedwright.article.code import settle_code
+from feedwright.article.formulas import settle_formulas
 from feedwright.article.pictures import link_to_videos, settle_images
 from feedwright.article.words import ends_sentence
 from feedwright.model.addresses import host_of
@@ -14,11 +16,11 @@ from feedwright.page import Element, Node, Page
 PAGE_WORD = "pages?|seiten?|p[áa]ginas?|strona|sida|sayfa|страница"
 
 _NEVER_TEXT = (
-    "script, style, template, noscript, svg, canvas, iframe, object, embed, video, audio, "
-    "button:not([aria-expanded]), select, textarea, input, label, dialog, nav, rt, rp"
+    "script, style, template, noscript, svg, canvas, iframe, object, embed, "
+    "button:not([aria-expanded]), select, textarea, input, label, dialog, nav"
 )
 _FURNITURE = (
-    "aside, footer, form, [hidden], [aria-hidden=true]:not(img), [role=navigation], [role=complementary], "
+    "aside, footer, form, [hidden], [aria-hidden=true]:not(img, rt, rp), [role=navigation], [role=complementary], "
     "[role=contentinfo], [role=dialog], [role=banner], [role=search], [role=tooltip], [itemprop=author], "
     "[itemprop=publisher], [itemprop=keywords], [itemprop=datePublished], [itemprop=dateModified], "
     "[style*='display:none'], [style*='display: none'], .hidden:not([class*=':']), "
@@ -71,10 +73,17 @@ def readable_copy(page: Page) -> Element:
     """The page's body to cut at will: without scripts, controls, navigation and blank images."""
     body = page.document.select_one("body")
     root = deepcopy(body) if body is not None else Element("body")
-    settle_images(root, page)
+    settle(root, page)
     link_to_videos(root, page)
     root.remove(_NEVER_TEXT)
     return root
+
+
+def settle(root: Element, page: Page) -> None:
+    """Give code, formulas and pictures their plain markup, whatever tool wrote them."""
+    settle_formulas(root)
+    settle_code(root)
+    settle_images(root, page)
 
 
 def name_of(element: Element) -> str:
@@ -89,7 +98,7 @@ def name_of(element: Element) -> str:
 def clear_furniture(root: Element, spared: set[Node]) -> None:
     """Remove the furniture under `root`, and give captions their proper tags."""
     doomed = set(root.select(_FURNITURE))
-    for element in root.select(":is([class], [id]):not(pre *, code *, blockquote *, img)"):
+    for element in root.select(":is([class], [id]):not(pre *, code *, blockquote *, math *, img)"):
         if element in spared:
             continue
         name = name_of(element)
@@ -119,7 +128,7 @@ def is_aside(block: Block, page: Page) -> bool:
 
 def is_closing_appeal(block: Block) -> bool:
     """After the story, a call to subscribe or a rights notice needs no link to give it away."""
-    is_candidate = block.weight < _LONGEST_CLOSING_APPEAL and not block.within("td, blockquote")
+    is_candidate = block.weight < _LONGEST_CLOSING_APPEAL and not block.within("td, blockquote, pre")
     return is_candidate and _appeals(block)
 
 

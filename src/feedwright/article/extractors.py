@@ -13,7 +13,7 @@ from typing import Any
 
 from feedwright.article.blocks import layout_of
 from feedwright.article.body import cut_article
-from feedwright.article.clutter import readable_copy
+from feedwright.article.clutter import readable_copy, settle
 from feedwright.formats.text import paragraphs_to_html
 from feedwright.model.errors import MissingExtraError, SettingsError
 from feedwright.model.plugins import load_plugins
@@ -128,8 +128,10 @@ def _by_selectors(selectors: CustomOptions, page: Page) -> Candidate | None:
     if selectors.remove:
         copy.remove(selectors.remove)
     parts = _outermost(copy.select(selectors.content))
+    story = layout_of("".join(f"<div>{part.html}</div>" for part in parts)).root.element
+    settle(story, page)
     return Candidate(
-        "".join(f"<div>{part.html}</div>" for part in parts),
+        story.inner_html,
         title=next(iter(values(selectors.title)), None),
         author=", ".join(values(selectors.author)),
         date=next(iter(values(selectors.date)), None),

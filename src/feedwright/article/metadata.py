@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from copy import deepcopy
+from itertools import combinations, islice, takewhile
 
 from feedwright.article.clutter import name_of, site_of
-from feedwright.article.words import letters_of, terms_of
+from feedwright.article.words import count_words, letters_of, terms_of
 from feedwright.page import Element, Node, Page, Text
 from feedwright.page.markup import html_to_text
 from feedwright.page.structured import JsonObject, json_ld_objects, types_of
@@ -24,6 +25,15 @@ _OTHER_STORIES = frozenset(["comment", "comments", "related", "recommended", "po
 _NAMED_ANCESTORS = 6
 
 _SEPARATOR = re.compile(r"(\s+(?:[|–—·•»/:-]|::|--)\s+|\s*[|｜]\s*)")
+_BARS = ("|", "｜")
+# Chinese and Japanese titles put no space around a separator.
+_TIGHT_ENDING = re.compile(r"(?<=[^\x00-\x7f])[_－—-]+([^_－—-]+)$")
+_INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))
+_UNSHOWN = (
+    "[hidden], [role=tooltip], [style*='display:none'], [style*='display: none'], [class*=material-icons], "
+    "rt, rp"
+)
+_MOST_PARTS = 12
 _MOST_HEADINGS = 40
 # The share of words that a heading and a declared title must have in common. An h2 needs more proof.
 _CONFIRMING_SHARE = {"h1": 0.3, "h2": 0.95}
@@ -108,14 +118,10 @@ def _is_line(node: Text) -> bool:
 def find_title(declared: Declared, hint: str | None) -> tuple[str, Element | None]:
     """The title, and the heading that shows it if there is one."""
     page = declared.page
-    sites = {letters_of(name) for name in (*declared.site_names(), site_of(page.url))}
-    # Some themes declare each story's title as a name of the site. `<title>` then has the true one after it.
-    opening, *rest = _SEPARATOR.split(page.title)
-    if rest and letters_of(rest[-1]) in sites - {letters_of(opening)}:
-        sites.discard(letters_of(opening))
-    sites |= {letters_of(label) for label in site_of(page.url).split(".")[:-1]}
     stated = declared.texts("headline")[:1] + declared.meta("og:title", "twitter:title") + [page.title]
-    titles = [_without_site(html_to_text(title), sites) for title in stated]
+    stated = [html_to_text(title).translate(_INVISIBLE) for title in stated]
+    sites = _site_names(declared, stated)
+    titles = [_without_site(title, sites) for title in stated]
     titles = [title for title in titles if title and letters_of(title) not in sites]
     witnesses = [terms_of(title) for title in (*titles, hint or "") if title]
     headings = page.document.select("h1")[:_MOST_HEADINGS] + page.document.select("h2")[:_MOST_HEADINGS]
@@ -124,20 +130,61 @@ def find_title(declared: Declared, hint: str | None) -> tuple[str, Element | Non
     scored = [(_agreement(terms_of(text), witnesses), text, heading) for text, heading in shown]
     confirmed = [row for row in scored if row[0] >= _CONFIRMING_SHARE[row[2].tag]]
     if confirmed:
-        _, text, heading = max(confirmed, key=lambda row: (row[2].tag == "h1", row[0] >= _CERTAIN_SHARE))
-        # A kicker is set off by style alone, where the declared title has a colon.
-        same = (title for title in titles if letters_of(title) == letters_of(text) and ":" in title)
-        return next(same, text), heading
+        _, text, heading = max(confirmed, key=lambda row: (row[2].tag == "h1", min(row[0], _CERTAIN_SHARE)))
+        return _as_declared(text, heading, titles), heading
     first = next(((text, heading) for text, heading in shown if heading.tag == "h1"), ("", None))
     # A lone <title> is often the same on every page of a site.
     if len(titles) > 1 or (titles and not hint and not first[0]):
-        return titles[0], _showing(page, titles[0]) or first[1]
+        title = _without_labels(titles)
+        return title, _showing(page, title) or first[1]
     return (hint, first[1]) if hint else first
 
 
+def _site_names(declared: Declared, titles: list[str]) -> set[str]:
+    host = site_of(declared.page.url)
+    names = {letters_of(name) for name in declared.site_names()}
+    # Some themes declare each story's title as a name of the site, beside the true one.
+    opening, *rest = _SEPARATOR.split(declared.page.title)
+    if rest and letters_of(rest[-1]) in (names | {letters_of(host)}) - {letters_of(opening)}:
+        names.discard(letters_of(opening))
+    if len(titles) > 1 and count_words(titles[0]) > _MOST_WORDS_IN_A_SITE_NAME:
+        names.discard(letters_of(titles[0]))
+    return names | {letters_of(label) for label in (host, *host.split(".")[:-1])}
+
+
+def _as_declared(text: str, heading: Element, titles: list[str]) -> str:
+    """A heading of several parts, as a declared title puts them.
+
+    Style alone sets off a kicker, where the title has a colon, and the title leaves out a badge or a subtitle.
+    """
+    parts = [
+        letters for part in islice(heading.stripped_strings, _MOST_PARTS) if (letters := letters_of(part))
+    ]
+    whole = letters_of(text)
+    for title in titles:
+        if letters_of(title) == whole and (":" in title or count_words(title) > count_words(text)):
+            return title
+    runs = {"".join(parts[start:end]) for start, end in combinations(range(len(parts) + 1), 2)} - {whole}
+    is_labelled = heading.select_one(":is(span, small, div, p, strong, b)[class], small, div, p") is not None
+    if not is_labelled or whole in map(letters_of, titles):
+        return text
+    return next((title for title in titles if letters_of(title) in runs and count_words(title) > 2), text)
+
+
+def _without_labels(titles: list[str]) -> str:
+    """The first title, less any section or brand at its end that another title shows to be no part of it."""
+    parts = _SEPARATOR.split(titles[0])
+    others = set(map(letters_of, titles[1:]))
+    openings = ("".join(parts[:end]) for end in range(1, len(parts), 2))
+    fair = (opening for opening in openings if 2 * len(opening) > len(titles[0]))
+    return next((opening for opening in fair if letters_of(opening) in others), titles[0])
+
+
 def _heading_text(heading: Element) -> str:
-    """Without the sign of a link to the heading itself."""
-    text = html_to_text(heading.inner_html)
+    """Without the sign of a link to the heading itself, or what only a pointer or a script brings up."""
+    if heading.select_one(_UNSHOWN) is not None:
+        heading = deepcopy(heading).remove(_UNSHOWN)
+    text = html_to_text(heading.inner_html).translate(_INVISIBLE)
     signs = (link.text.strip() for link in heading.select("a[href^='#']"))
     return text.removesuffix(next((sign for sign in signs if len(sign) == 1), "")).strip()
 
@@ -154,6 +201,11 @@ def _without_site(title: str, sites: set[str]) -> str:
     parts = _SEPARATOR.split(title)
     if len(parts) > 1 and _ends_with_site(parts, sites):
         parts = parts[:-2]
+        # Bars set off a section as well as the site.
+        while len(parts) > 1 and parts[-2].strip() in _BARS and _is_label(parts):
+            parts = parts[:-2]
+    elif (tight := _TIGHT_ENDING.search(title)) and letters_of(tight[1]) in sites:
+        return title[: tight.start()]
     if len(parts) > 1 and letters_of(parts[0]) in sites:
         parts = parts[2:]
     return "".join(parts).strip()
@@ -164,9 +216,18 @@ def _ends_with_site(parts: list[str], sites: set[str]) -> bool:
     if letters in sites:
         return True
     # A dash may as well open a subtitle, but a bar rarely does.
-    follows_bar = parts[-2].strip() in ("|", "｜") and len(parts[0]) > len(parts[-1])
+    if parts[-2].strip() in _BARS and _is_label(parts):
+        return True
+    opening = letters_of(parts[-1].partition(" ")[0])
     is_short = len(parts[-1].split()) <= _MOST_WORDS_IN_A_SITE_NAME
-    return is_short and (follows_bar or any(len(site) > 4 and site in letters for site in sites))
+    is_akin = (
+        parts[-2].strip() in _BARS and len(opening) > 4 and any(site.startswith(opening) for site in sites)
+    )
+    return is_short and (is_akin or any(len(site) > 4 and site in letters for site in sites))
+
+
+def _is_label(parts: list[str]) -> bool:
+    return len(parts[-1].split()) <= _MOST_WORDS_IN_A_SITE_NAME and len(parts[0]) > len(parts[-1])
 
 
 def _agreement(terms: set[str], witnesses: list[set[str]]) -> float:

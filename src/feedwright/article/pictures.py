@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from feedwright.article.blocks import HEADINGS, Block, Container, Layout
@@ -13,19 +14,86 @@ _ITALIC_SHARE = 0.9
 # A picture, its caption and its credit.
 _BLOCKS_IN_A_FIGURE = 3
 _VIDEO_MARK = "data-video-link"
+_HOLDERS = (
+    "picture, amp-img, amp-anim, svg:has(image), :is(object, embed)[type^='image/'], object[data$='.svg'], "
+    "embed[src$='.svg'], :is(div, span, figure, a):is([style*='url('], [data-src], [data-bg], [data-image], "
+    "[data-original], [data-background-image], [data-img-url])"
+)
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)(?:$|[?#])", re.IGNORECASE)
+_ZOOM = re.compile(r"zoom|lightbox|enlarge|expand|full.?screen|image|photo", re.IGNORECASE)
 
 
 def settle_images(root: Element, page: Page) -> None:
-    """Remove the images that show nothing. A copy for readers without scripts stands in for one of those."""
-    shown = None
-    for image in root.select("img"):
-        address = image_address(image, page)
-        fallback = image.closest("noscript")
-        if address is None:
+    """Make an `img` of each picture, however it is marked up, and remove those that show nothing."""
+    for image in root.select("img:not(noscript *)"):
+        if image_address(image, page) is None and image.closest("picture") is None:
             image.extract()
-        elif fallback is not None and shown is None:
-            fallback.insert_before(image)
-        shown = address
+    for fallback in root.select("noscript:has(img)"):
+        if not _has_picture_beside(fallback, page):
+            for image in fallback.select("img"):
+                fallback.insert_before(image)
+    for holder in reversed(root.select(_HOLDERS)):
+        if not _shows_picture(holder, page) and (address := _held_address(holder, page)):
+            image = Element(
+                "img", {"src": address, "alt": holder.attr("alt") or holder.attr("aria-label") or ""}
+            )
+            if holder.tag in ("svg", "object", "embed"):
+                holder.replace_with(image)
+            else:
+                holder.insert(0, image)
+    for image in root.select("img:not(noscript *)"):
+        if image_address(image, page) is None:
+            image.extract()
+    _free_from_buttons(root)
+    for player in root.select("video, audio"):
+        # Its text is for browsers that cannot play it, and a silent loop is decoration.
+        sources = player.select("source[src]")
+        player.clear()
+        player.extend(sources)
+        if not (sources or player.attr("src")) or player.matches("header [autoplay][loop]"):
+            player.extract()
+
+
+def _free_from_buttons(root: Element) -> None:
+    """A button around a story's picture enlarges it."""
+    for button in root.select("button:has(img)"):
+        if button.closest("figure") is not None or _ZOOM.search(
+            f"{button.attr('class')} {button.attr('aria-label')}"
+        ):
+            for image in button.select("img")[:1]:
+                button.replace_with(image.extract())
+
+
+def _shows_picture(element: Element, page: Page) -> bool:
+    return any(image_address(image, page) for image in element.select("img:not(noscript *)"))
+
+
+def _has_picture_beside(fallback: Element, page: Page) -> bool:
+    """Whether this is a copy, for readers without scripts, of a lazy picture next to it."""
+    for siblings in (fallback.previous_siblings, fallback.next_siblings):
+        near = next((node for node in siblings if isinstance(node, Element) or node.text.strip()), None)
+        is_picture = isinstance(near, Element) and near.tag != "noscript" and not near.text.strip()
+        if isinstance(near, Element) and is_picture and (near.tag == "img" or _shows_picture(near, page)):
+            return True
+    return False
+
+
+def _held_address(holder: Element, page: Page) -> str | None:
+    if holder.tag == "svg":
+        drawn = holder.select("image")[0]
+        href = drawn.attr("href") or drawn.attr("xlink:href")
+    elif holder.tag in ("object", "embed"):
+        href = holder.attr("data") or holder.attr("src")
+    elif holder.tag == "picture":
+        return next(filter(None, (image_address(source, page) for source in holder.select("source"))), None)
+    else:
+        # Behind a text, a background is decoration.
+        is_bare = holder.tag in ("figure", "amp-img", "amp-anim") or not holder.text.strip()
+        address = image_address(holder, page) if is_bare else None
+        if address and (holder.tag == "amp-img" or _PICTURE_FILE.search(address) or holder.attr("style")):
+            return address
+        href = holder.attr("src") if is_bare and "-" in holder.tag else None
+    return page.resolve(href) if href else None
 
 
 def link_to_videos(root: Element, page: Page) -> None:
@@ -49,7 +117,7 @@ def find_captions(layout: Layout, home: Container, is_story_style: Callable[[Blo
         )
         if not is_short_paragraph or layout.blocks[index - 1].text:
             continue
-        if block.tag in HEADINGS or block.within("td, th, li, blockquote, pre"):
+        if block.tag in HEADINGS or block.is_notation or block.within("td, th, li, blockquote"):
             continue
         frame = next(container for container in block.container.lineage() if container.start < index)
         is_framed = frame.end - frame.start <= _BLOCKS_IN_A_FIGURE and frame is not home
@@ -98,5 +166,7 @@ def _leads_elsewhere(picture: Block, page: Page) -> bool:
     if link is None or picture.within("figure"):
         return False
     address = (page.resolve(link.attr("href") or "") or page.url).partition("#")[0]
-    is_larger_view = address.partition("?")[0].lower().endswith((".jpg", ".jpeg", ".png", ".webp", ".gif"))
-    return address != page.url and not is_larger_view
+    is_attachment = address.startswith(page.url.rstrip("/") + "/") or link.matches(
+        "[rel~=attachment], :has(img[class*=wp-image-])[href*=attachment]"
+    )
+    return address != page.url and not is_attachment and not _PICTURE_FILE.search(address)

@@ -38,7 +38,7 @@ def read_part(response: Response, settings: Settings, known: KnownFacts, number:
     shortest = SHORTEST_ARTICLE if number == 1 else 1
     outcome: ArticleReading | FeedwrightError
     try:
-        chain = build_chain(settings)
+        chain = {} if is_pdf(response.body) else build_chain(settings)
         outcome = read_article(page or response.body, url, content_type, chain, options, known, shortest)
         words = outcome.article["word_count"]
     except NoArticleError as error:

@@ -7,12 +7,11 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
-from feedwright.article.blocks import layout_of, plain_text, text_blocks
 from feedwright.article.boilerplate import STORIES_TO_REMEMBER
 from feedwright.article.continuation import continues
 from feedwright.article.extraction import (
@@ -25,7 +24,9 @@ from feedwright.article.extraction import (
     without_repeats,
 )
 from feedwright.article.extractors import build_chain
+from feedwright.article.pdf import is_pdf
 from feedwright.article.responses import Part, read_part
+from feedwright.article.worth import is_worse, own_text, with_own_media
 from feedwright.fetch.options import FetchOptions, origin_of
 from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.article import Article
@@ -36,10 +37,13 @@ from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.pages import Loaded, PageLoader
+from feedwright.pipeline.processes import reader_pool
 from feedwright.pipeline.selection import AddText
 from feedwright.settings import Settings
 
 log = logging.getLogger(__name__)
+
+is_teaser, own_text = is_worse, own_text
 
 T = TypeVar("T")
 Outcome = ArticleReading | FeedwrightError
@@ -131,8 +135,13 @@ class _Story:
         if origin_of(response.url) != self.options.home_origin:
             # Another origin must not choose where on the source's own its credentials are used.
             self.options = replace(self.options, headers={})
-        loop = asyncio.get_running_loop()
-        part = await loop.run_in_executor(self.executor, read_part, response, self.settings, known, number)
+        with ExitStack() as stack:
+            executor = self.executor
+            if executor is None and is_pdf(response.body):
+                # A small PDF can unpack to gigabytes, and only a process can be held to a limit.
+                executor = stack.enter_context(reader_pool(self.settings, 1))
+            loop = asyncio.get_running_loop()
+            part = await loop.run_in_executor(executor, read_part, response, self.settings, known, number)
         # A gallery will have no story next time either. A wall may be gone by then.
         if part.wrapped or isinstance(part.outcome, ArticleReading | NoArticleError):
             await self.pages.keep(url, loaded)
@@ -197,11 +206,11 @@ class FullText:
         uses = Counter(map(_page_of, [definition.address, *links.values()]))
         read: list[Outcome | None] = [None] * len(items)
 
-        def compared(item: Item, outcome: Outcome) -> Outcome:
+        def judged(item: Item, outcome: Outcome) -> Outcome:
             host = host_of(item["link"])
             readings = (one for one, of in zip(read, hosts, strict=True) if of == host)
             stories = [one.fingerprints for one in readings if isinstance(one, ArticleReading)]
-            return _compared(outcome, [*stories, *site_stories.get(host, ())])
+            return compared(outcome, [*stories, *site_stories.get(host, ())])
 
         async def attempt(position: int, item: Item) -> Outcome:
             async with slots:
@@ -211,12 +220,12 @@ class FullText:
                 if isinstance(outcome, FeedwrightError):
                     log.info("No full text for '%s': %s", item["title"], outcome.message)
                 if on_read:
-                    await on_read(item, await asyncio.to_thread(compared, item, outcome))
+                    await on_read(item, await asyncio.to_thread(judged, item, outcome))
                 return outcome
 
         hosts = [host_of(item["link"]) for item in items]
         outcomes = await all_of(attempt(*pair) for pair in enumerate(items))
-        return await asyncio.to_thread(lambda: list(map(compared, items, outcomes)))
+        return await asyncio.to_thread(lambda: list(map(judged, items, outcomes)))
 
     async def _read(self, item: Item, definition: FeedDefinition, options: FetchOptions) -> Outcome:
         link = item["link"]
@@ -248,7 +257,7 @@ async def all_of(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
 
 
 def with_article(item: Item, article: Article) -> Item:
-    html = None if is_teaser(article, item) else article["content_html"]
+    html = None if is_worse(article, item) else article["content_html"]
     return completed(
         item, html, article["published_date"], article["metadata"]["top_image"], article["author"]
     )
@@ -263,20 +272,8 @@ def completed(
     if author := item.get("author") or author:
         filled["author"] = author
     if html:
-        filled["content"], filled["content_kind"] = html, "html"
+        filled["content"], filled["content_kind"] = with_own_media(html, item), "html"
     return filled
-
-
-def is_teaser(article: Article, item: Item) -> bool:
-    """Whether the page shows less than the feed already did, as before a paywall."""
-    return len(" ".join(article["content"].split())) < len(" ".join(own_text(item).split()))
-
-
-def own_text(item: Item) -> str:
-    """The most that the feed itself says of the story, as plain text."""
-    content = item.get("content", "")
-    text = plain_text(text_blocks(layout_of(content))) if item.get("content_kind") == "html" else content
-    return max(text, item["description"] or "", key=len)
 
 
 def _page_of(link: str) -> str:
@@ -291,7 +288,7 @@ def _lacks_page(item: Item, uses: Counter[str]) -> NoArticleError | None:
     return None
 
 
-def _compared(outcome: Outcome, site_stories: list[list[str]]) -> Outcome:
+def compared(outcome: Outcome, site_stories: list[list[str]]) -> Outcome:
     """`outcome` once it has been held against its site's stories, which include its own."""
     if isinstance(outcome, FeedwrightError):
         return outcome
