@@ -105,7 +105,7 @@ def _load(content: bytes) -> tuple[list[list[_Line]], dict[str, str], bool]:
                         raise PdfError(f"has more than {_MOST_CHARACTERS:,} characters on one page")
                     if room < 0:
                         break
-                    pages.append(list(_lines(text, number, page.get_bbox(), pypdfium2.raw)))
+                    pages.append(_rejoined(_lines(text, number, page.get_bbox(), pypdfium2.raw)))
             return pages, document.get_metadata_dict(), len(pages) < len(document)
     except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
         raise PdfError("needs a password" if "password" in str(error) else "is damaged") from None
@@ -126,10 +126,31 @@ def _lines(text: Any, page: int, bounds: tuple[float, ...], raw: Any) -> Iterato
             boxes = [box(start + place) for place in (first, (first + last) // 2, last)]
             # A space that PDFium put in has no height, and a footnote's mark has little.
             size = round(median_low(top - bottom for _, bottom, _, top in boxes) or boxes[0][3] - boxes[0][1])
-            top, bottom = boxes[0][3], boxes[2][1]
+            # A bullet's font may be much taller than the text's.
+            top, bottom = min(boxes[0][3], max(boxes[0][1], boxes[1][1]) + size), boxes[2][1]
             is_in_margin = top < bounds[1] + margin or bottom > bounds[3] - margin
             yield _Line(words, page, boxes[0][0], boxes[2][2], top, bottom, size, is_in_margin)
         start += length + 2
+
+
+def _rejoined(pieces: Iterator[_Line]) -> list[_Line]:
+    """PDFium starts a new line at raised and lowered text."""
+    rows: list[list[_Line]] = []
+    for piece in pieces:
+        before = rows[-1][-1] if rows else None
+        is_level = (
+            before and piece.top > before.bottom and piece.top - piece.size < before.bottom + before.size
+        )
+        if before and is_level and abs(piece.left - before.right) < before.size:
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    return [
+        max(row, key=lambda piece: len(piece.text))._replace(
+            text=" ".join(piece.text for piece in row), left=row[0].left, right=row[-1].right
+        )
+        for row in rows
+    ]
 
 
 def _without_running_heads(pages: list[list[_Line]]) -> list[_Line]:
@@ -140,6 +161,9 @@ def _without_running_heads(pages: list[list[_Line]]) -> list[_Line]:
     counts = Counter(text for text, _ in {(key(line), line.page) for line in outliers})
     enough = max(2, min(3, len(pages) // 2))
     heads = {line for line in outliers if counts[key(line)] >= enough or _PAGE_NUMBER.fullmatch(line.text)}
+    # Where margins are wide, a page's number lies further in.
+    last = [lines[-1] for lines in pages if lines and lines[-1].text.isdecimal() and len(lines[-1].text) < 5]
+    heads |= {one for two in pairwise(last) for one in two if int(two[1].text) == int(two[0].text) + 1}
     return [line for lines in pages for line in lines if line not in heads]
 
 
@@ -169,12 +193,19 @@ def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
             max(line.size, before.size) >= _HEADING_SCALE * min(line.size, before.size)
             or (is_below and before.bottom - line.top > min(usual_gap, 2 * line.size) + 0.4 * line.size)
             or (is_closed and (is_short or is_indented or _NUMBERED.match(line.text)))
+            or (is_below and _is_label(before, line))
             or _BULLET.match(line.text)
         ):
             yield block
             block = []
         block.append(line)
     yield block
+
+
+def _is_label(line: _Line, following: _Line) -> bool:
+    """A heading in the body's size, or an entry of a table of contents."""
+    is_half = 2 * (line.right - line.left) < following.right - following.left
+    return (is_half and following.text[0].isupper()) or "....." in line.text.replace(" ", "")
 
 
 def _joined(lines: list[_Line]) -> str:

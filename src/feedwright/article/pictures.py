@@ -45,8 +45,12 @@ def settle_images(root: Element, page: Page) -> None:
         if image_address(image, page) is None:
             image.extract()
     _free_from_buttons(root)
+    _settle_players(root)
+
+
+def _settle_players(root: Element) -> None:
+    """A player's text is for browsers that cannot play it, and a loop in a header is decoration."""
     for player in root.select("video, audio"):
-        # Its text is for browsers that cannot play it, and a silent loop is decoration.
         sources = player.select("source[src]")
         player.clear()
         player.extend(sources)
