@@ -57,6 +57,7 @@ def test_code_may_end_a_story():
         '<picture><source srcset="/small.jpg 300w, /pier.jpg 900w"></picture>',
         '<amp-img src="/pier.jpg" width="800" height="600"></amp-img>',
         '<figure><div style="background-image: url(/pier.jpg)"></div><figcaption>The pier</figcaption></figure>',
+        '<div><img src="/pier.jpg"><div style="background: url(/pier.jpg)"></div></div>',
         '<div class="lazy" data-src="/pier.jpg"></div>',
         '<figure><button><img src="/pier.jpg"></button></figure>',
         '<svg viewBox="0 0 8 6"><image href="/pier.jpg"/></svg>',
@@ -76,6 +77,7 @@ def test_a_picture_is_kept_once_however_it_is_marked_up(markup):
     [
         ("10<sup>3</sup> m<sup>−2</sup> of H<sub>2</sub>O", "10³ m⁻² of H₂O"),
         ("2<sup>n+1</sup> x<sub>i</sub> x<sup>a</sup>", "2^(n+1) x_i x^a"),
+        ("two <sub>Photo by Ann</sub>", "two Photo by Ann"),
         ("the 3<sup>rd</sup> tide<sup>[4]</sup>", "the 3rd tide[4]"),
         ("<ruby>渡船<rp>(</rp><rt>とせん</rt><rp>)</rp></ruby>場", "渡船場"),
     ],

@@ -130,7 +130,7 @@ def find_title(declared: Declared, hint: str | None) -> tuple[str, Element | Non
     scored = [(_agreement(terms_of(text), witnesses), text, heading) for text, heading in shown]
     confirmed = [row for row in scored if row[0] >= _CONFIRMING_SHARE[row[2].tag]]
     if confirmed:
-        _, text, heading = max(confirmed, key=lambda row: (row[2].tag == "h1", min(row[0], _CERTAIN_SHARE)))
+        _, text, heading = max(confirmed, key=lambda row: (row[2].tag == "h1", row[0] >= _CERTAIN_SHARE))
         return _as_declared(text, heading, titles), heading
     first = next(((text, heading) for text, heading in shown if heading.tag == "h1"), ("", None))
     # A lone <title> is often the same on every page of a site.

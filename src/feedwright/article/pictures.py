@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from feedwright.article.blocks import HEADINGS, Block, Container, Layout
@@ -20,6 +21,8 @@ _HOLDERS = (
     "[data-original], [data-background-image], [data-img-url])"
 )
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)(?:$|[?#])", re.IGNORECASE)
+_BACKGROUND = re.compile(r"url\([^)]*\)")
+_MOST_USES = 2
 _ZOOM = re.compile(r"zoom|lightbox|enlarge|expand|full.?screen|image|photo", re.IGNORECASE)
 
 
@@ -32,20 +35,32 @@ def settle_images(root: Element, page: Page) -> None:
         if not _has_picture_beside(fallback, page):
             for image in fallback.select("img"):
                 fallback.insert_before(image)
-    for holder in reversed(root.select(_HOLDERS)):
-        if not _shows_picture(holder, page) and (address := _held_address(holder, page)):
-            image = Element(
-                "img", {"src": address, "alt": holder.attr("alt") or holder.attr("aria-label") or ""}
-            )
-            if holder.tag in ("svg", "object", "embed"):
-                holder.replace_with(image)
-            else:
-                holder.insert(0, image)
+    _fill_holders(root, page)
     for image in root.select("img:not(noscript *)"):
         if image_address(image, page) is None:
             image.extract()
     _free_from_buttons(root)
     _settle_players(root)
+
+
+def _fill_holders(root: Element, page: Page) -> None:
+    """Give an `img` to each element that shows a picture by other means. One that recurs is an ornament."""
+    empty = (holder for holder in root.select(_HOLDERS) if not _shows_picture(holder, page))
+    held = [(holder, address) for holder in empty if (address := _held_address(holder, page))]
+    if not held:
+        return
+    uses = Counter(address for holder, address in held if holder.select_one(_HOLDERS) is None)
+    shown = {image_address(image, page) for image in root.select("img:not(noscript *)")}
+    for holder, address in reversed(held):
+        holder.attrs["style"] = _BACKGROUND.sub("", holder.attr("style") or "")
+        if uses[address] > _MOST_USES or address in shown or _shows_picture(holder, page):
+            continue
+        shown.add(address)
+        image = Element("img", {"src": address, "alt": holder.attr("alt") or holder.attr("aria-label") or ""})
+        if holder.tag in ("svg", "object", "embed", "amp-img"):
+            holder.replace_with(image)
+        else:
+            holder.insert(0, image)
 
 
 def _settle_players(root: Element) -> None:

@@ -28,11 +28,14 @@ _SHAPES = {
 _JOINTS = {"mtable": "; ", "mtr": ", "}
 _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
 _DEEPEST = 60
+_LONGEST_SCRIPT = 30
 
 
 def script_text(element: Element) -> str:
     """A `sup` or `sub` element, such that 10³ does not read as 103."""
     text = " ".join(element.text.split())
+    if len(text) > _LONGEST_SCRIPT or (" " in text and re.search(r"[^\W\d]{4}", text)):
+        return element.text  # Small print, such as a picture's credit.
     before = element.previous_sibling
     # After a lone letter, "a" or "e" is a power.
     is_variable = text.isalpha() and before is not None and re.search(r"\b[a-mo-z]$", before.text[-2:])
