@@ -52,6 +52,7 @@ def meta(name, content):
         ),
         ("<title>News</title>", "Ferry is back", "Ferry is back"),
         ("", None, ""),
+        (f"<title>{TITLE}</title><ol><li><h1>Night ferry returns</h1></ol><h2>{TITLE}</h2>", None, TITLE),
         (meta("application-name", TITLE) + meta("og:title", TITLE) + f"<h1>{TITLE}</h1>", None, TITLE),
         (f"<title>{TITLE}</title><h1><span class='badge'>Premium</span> {TITLE}</h1>", None, TITLE),
         (f"<title>{TITLE}</title><h1>{TITLE}<small>Boats sail from March</small></h1>", None, TITLE),

@@ -130,7 +130,7 @@ def find_title(declared: Declared, hint: str | None) -> tuple[str, Element | Non
     scored = [(_agreement(terms_of(text), witnesses), text, heading) for text, heading in shown]
     confirmed = [row for row in scored if row[0] >= _CONFIRMING_SHARE[row[2].tag]]
     if confirmed:
-        _, text, heading = max(confirmed, key=lambda row: (row[2].tag == "h1", row[0] >= _CERTAIN_SHARE))
+        _, text, heading = max(confirmed, key=lambda row: (_rank(row[2]), row[0] >= _CERTAIN_SHARE))
         return _as_declared(text, heading, titles), heading
     first = next(((text, heading) for text, heading in shown if heading.tag == "h1"), ("", None))
     # A lone <title> is often the same on every page of a site.
@@ -138,6 +138,11 @@ def find_title(declared: Declared, hint: str | None) -> tuple[str, Element | Non
         title = _without_labels(titles)
         return title, _showing(page, title) or first[1]
     return (hint, first[1]) if hint else first
+
+
+def _rank(heading: Element) -> int:
+    """The last step of a breadcrumb trail may be a heading too."""
+    return 0 if heading.closest("nav, li") is not None else 2 if heading.tag == "h1" else 1
 
 
 def _site_names(declared: Declared, titles: list[str]) -> set[str]:

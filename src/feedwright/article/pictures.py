@@ -188,4 +188,4 @@ def _leads_elsewhere(picture: Block, page: Page) -> bool:
     is_attachment = address.startswith(page.url.rstrip("/") + "/") or link.matches(
         "[rel~=attachment], :has(img[class*=wp-image-])[href*=attachment]"
     )
-    return address != page.url and not is_attachment and not _PICTURE_FILE.search(address)
+    return address != page.url and not is_attachment and not _PICTURE_FILE.search(address.partition("?")[0])
