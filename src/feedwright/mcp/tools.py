@@ -14,7 +14,6 @@ from feedwright.discover import ScanOptions, scan_result, scan_site
 from feedwright.extraction.explain.formats import render_report
 from feedwright.mcp import results
 from feedwright.mcp.results import MOST_FEEDS, MOST_ITEMS
-from feedwright.model.advice import without_flags
 from feedwright.model.secrets import redact
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.full_text import fetch_article
@@ -78,10 +77,13 @@ class Tools:
     async def find_feeds(self, url: Url) -> results.FoundFeeds:
         """Find the RSS, Atom and JSON feeds that a site already has. Each has been fetched and checked."""
         request = FeedDefinition(url, self._settings)
-        found = scan_result(await scan_site(self._pipeline.pages.fetcher, request, ScanOptions()))
+        options = ScanOptions(executor=self._pipeline.executor)
+        found = scan_result(await scan_site(self._pipeline.pages.fetcher, request, options), for_screen=True)
         return results.FoundFeeds(
             source=redact(found["url"]),
-            error=without_flags(found["error"]) if found.get("error") else None,
+            error=found.get("error")
+            or (None if found["items"] else " ".join(found.get("warnings", [])))
+            or None,
             feeds=[results.FoundFeed.model_validate(item) for item in found["items"][:MOST_FEEDS]],
             news_pages=[suggestion["url"] for suggestion in found.get("suggestions", [])[:MOST_FEEDS]],
         )

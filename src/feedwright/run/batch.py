@@ -24,11 +24,13 @@ from feedwright.formats import FORMATS, render_feed
 from feedwright.formats.csv import to_csv
 from feedwright.model.addresses import AddressError, host_of, normalize_address
 from feedwright.model.errors import FeedwrightError, InputError
+from feedwright.model.feed import Feed
 from feedwright.model.secrets import mask_address, redact
 from feedwright.model.source import SourceEntry
 from feedwright.model.userfiles import WriteError, atomic_writer, write_atomically
 from feedwright.pipeline.cache import content_cache
 from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.first_seen import with_first_seen
 from feedwright.pipeline.processes import reader_pool, usable_cores
 from feedwright.pipeline.selection import FeedResult
 from feedwright.pipeline.steps import Pipeline, each
@@ -198,11 +200,12 @@ async def _attempt(source: str, batch: Batch, settings: Settings, pipeline: Pipe
     if bad_line := batch.sources[source]:
         return _failure(source, bad_line, settings)
 
+    def write(feed: Feed, path: Path) -> None:
+        write_atomically(path, render_feed(with_first_seen(feed, batch.fmt, settings, path), batch.fmt))
+
     async def build_and_write(request: FeedDefinition) -> FeedResult:
         built = await pipeline.build(request)
-        await asyncio.to_thread(
-            lambda: write_atomically(batch.path_for(source), render_feed(built.feed, batch.fmt))
-        )
+        await asyncio.to_thread(write, built.feed, batch.path_for(source))
         return built
 
     (built,) = await each(

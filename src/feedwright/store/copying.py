@@ -122,7 +122,11 @@ def _batches(old: Connection, one: Table, source: Store) -> Iterator[list[dict[s
 
 
 def _indexed(new: Connection, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    records = [Record(**{field.name: row[field.name] for field in fields(Record)}) for row in rows]
+    def value(row: dict[str, Any], name: str) -> Any:
+        kind = articles.c[name].type
+        return kind.process_result_value(row[name], new.dialect) if isinstance(kind, Json) else row[name]
+
+    records = [Record(**{field.name: value(row, field.name) for field in fields(Record)}) for row in rows]
     return [row | {"entry": entry} for row, entry in zip(rows, index.add_entries(new, records), strict=True)]
 
 
