@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
+from feedwright.deliver.story import entry_link, entry_title, match_lines
 from feedwright.deliver.template import MAX_VALUE, BadTemplateError, MessageTemplate
 from feedwright.deliver.text import Dialect, clip, count_stories, web_link
-from feedwright.formats.text import one_line
-from feedwright.model.delivery import Digest, ItemMessage, Message, Notice
+from feedwright.formats.text import one_line, printable
+from feedwright.model.delivery import Digest, Document, ItemMessage, Message, Notice
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +23,8 @@ SHORTEST_FIELD = 20
 """A title cut shorter than this says nothing."""
 MAX_DIGEST_ENTRIES = 50
 """Telegram makes links of only the first 100 addresses and marks in a message."""
+MAX_PARTS = 10
+"""More messages for one document would flood a chat."""
 
 
 class Composer:
@@ -30,6 +36,8 @@ class Composer:
         self._template = MessageTemplate(template, dialect) if template else None
 
     def text(self, message: Message) -> str:
+        if isinstance(message, Document) and self._fits(whole := self._whole(message)):
+            return whole
         if isinstance(message, Notice):
             return self._fit_plain(message.title, message.link, message.text)
         if isinstance(message, ItemMessage):
@@ -42,26 +50,62 @@ class Composer:
         room = self._limit - measure(count_stories(MAX_DIGEST_ENTRIES))
         return pack_by_size(entries, lambda entry: measure(SEPARATOR + self._entry(entry)), room)
 
+    def split(self, document: Document) -> list[Document]:
+        """Break between paragraphs where they fit, else between lines, else between words."""
+        document = replace(document, html="")
+        if self._fits(self._whole(document)):
+            return [document]
+        title = clip(one_line(document.title), self._limit // 8)
+
+        def fits(text: str) -> bool:
+            longest = f"{title} ({MAX_PARTS}/{MAX_PARTS})"
+            return self._fits(self._whole(replace(document, title=longest, text=f"{text}\n…", link=None)))
+
+        texts = list(islice(_pieces(document.text, fits, ("\n\n", "\n", " ")), MAX_PARTS + 1))
+        if len(texts) > MAX_PARTS:
+            texts[MAX_PARTS - 1 :] = [f"{texts[MAX_PARTS - 1]}\n…"]
+        keys = (f"{document.idempotency_key} {number}".encode() for number in range(len(texts)))
+        return [
+            Document(f"{title} ({number}/{len(texts)})", text, hashlib.sha256(key).hexdigest())
+            for number, (text, key) in enumerate(zip(texts, keys, strict=True), 1)
+        ]
+
+    def _whole(self, document: Document) -> str:
+        head = "\n".join(filter(None, (one_line(document.title), web_link(document.link))))
+        return self._dialect.words(f"{head}\n\n{printable(document.text)}").strip()
+
+    def _fits(self, text: str) -> bool:
+        return self._dialect.measure(text) <= self._limit
+
+    def _templated(self, template: MessageTemplate, entry: ItemMessage, length: int) -> str:
+        text = template.render(entry, length)
+        lines = match_lines(entry) if text and not template.shows("match") else []
+        return self._dialect.line_break.join(
+            [text, *(self._dialect.words(clip(one, length)) for one in lines)]
+        )
+
     def _entry(self, entry: ItemMessage) -> str:
         if self._template:
             try:
-                if text := self._fit(partial(self._template.render, entry)):
+                if text := self._fit(partial(self._templated, self._template, entry)):
                     return text
                 problem = "The template gives nothing, or too much for this service."
             except BadTemplateError as error:
                 problem = error.message
             log.warning("%s %s goes out in the standard layout.", problem, web_link(entry.item["link"]))
-        return self._fit_plain(entry_title(entry), entry.item["link"])
+        return self._fit_plain(
+            entry_title(entry, whole=True), entry_link(entry), "\n".join(match_lines(entry))
+        )
 
     def _fit_plain(self, title: str, link: str | None, body: str = "") -> str:
         title, address = one_line(title), self._dialect.escape_link(web_link(link))
         body = "\n".join(one_line(line) for line in body.splitlines())
 
         def render(shown_link: str, length: int) -> str:
-            head = self._dialect.escape(clip(title, length))
+            head = self._dialect.words(clip(title, length))
             if shown_link:
                 head = self._dialect.headline(head, shown_link) if head else shown_link
-            return f"{head}\n{self._dialect.escape(clip(body, length))}".strip()
+            return f"{head}\n{self._dialect.words(clip(body, length))}".strip()
 
         # The link goes only where it is longer than a whole message may be.
         return self._fit(partial(render, address)) or self._fit(partial(render, "")) or "Untitled"
@@ -77,10 +121,23 @@ class Composer:
         return text if measure(text) <= self._limit else None
 
 
-def entry_title(entry: ItemMessage) -> str:
-    """The title, marked where it is an edit, which would otherwise look like a repeat."""
-    title = one_line(entry.item["title"])
-    return f"Updated: {title}" if entry.item.get("updated") else title
+def _pieces(text: str, fits: Callable[[str], bool], separators: Sequence[str]) -> Iterator[str]:
+    """`text` in runs that each fit, broken at the first of `separators` that allows it."""
+    if not separators:
+        yield text  # One word that is longer than a message. Sending shortens it.
+        return
+    run = ""
+    for block in text.strip().split(separators[0]):
+        if fits(joined := f"{run}{separators[0]}{block}" if run else block):
+            run = joined
+            continue
+        if run:
+            yield run
+        run = block
+        if not fits(block):
+            *full, run = _pieces(block, fits, separators[1:])
+            yield from full
+    yield run
 
 
 def pack_by_size(
@@ -149,4 +206,6 @@ def notice_as_item(notice: Notice) -> ItemMessage:
 def notice_as_document(notice: Notice) -> dict[str, object]:
     """The JSON of a notice. `feed` and `items` keep a receiver written for items from failing."""
     fields = {"title": notice.title, "text": notice.text, "link": notice.link}
+    if isinstance(notice, Document):
+        fields["html"] = notice.html
     return {"feed": notice_as_item(notice).feed, "items": [], "notice": fields}

@@ -7,11 +7,17 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from feedwright.model.delivery import DigestSchedule
 
 _LONGEST_RETRY_WAIT = 900.0
+_FIRST_REST, LONGEST_REST = 300.0, 3600.0
 
 
 def retry_wait(attempts: int, backoff: float) -> float:
     """Seconds until a message that has failed `attempts` times is tried again."""
     return min(max(backoff, 0.01) * 2.0 ** min(attempts - 1, 30), max(backoff, _LONGEST_RETRY_WAIT))
+
+
+def rest_wait(attempts: int) -> float:
+    """Seconds until a channel that has refused `attempts` times is tried again. Services lock out the hasty."""
+    return min(_FIRST_REST * 2.0 ** min(attempts - 1, 30), LONGEST_REST)
 
 
 def digest_time(schedule: DigestSchedule | None, now: datetime, zone: tzinfo, daily_hour: int) -> datetime:

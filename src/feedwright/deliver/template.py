@@ -6,7 +6,7 @@ construction: no calls, arithmetic, assignments or macros, and one flat loop ove
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import wraps
 from itertools import islice
@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from feedwright.deliver.story import entry_link, post_text
 from feedwright.deliver.text import Dialect, clip, web_link
 from feedwright.formats.text import one_line
 from feedwright.model.delivery import ItemMessage
@@ -38,6 +39,8 @@ _ITEM_WORDS = ("title", "description", "author")
 _FIELDS = {
     "item": (*_ITEM_WORDS, "link", "image", "pubdate", "categories", "updated", "version"),
     "feed": ("title", "description", "link", "language"),
+    "match": ("topic", "outlet", "sentence"),
+    "digest": ("count",),
 }
 # What a filter raises when it is given the wrong kind of value. An unknown zone is a LookupError.
 _RENDER_ERRORS = (TemplateError, TypeError, ValueError, LookupError, AttributeError, OverflowError)
@@ -68,6 +71,7 @@ class MessageTemplate:
                 _check(node, environment.filters)
             if len(list(tree.find_all(nodes.Filter))) > MAX_FILTERS:
                 raise BadTemplateError(f"The template has more than {MAX_FILTERS} filters.")
+            self._used = {_field_of(node) for node in tree.find_all(nodes.Getattr)}
             self._template = environment.from_string(tree)
         except TemplateSyntaxError as error:
             raise BadTemplateError(f"Line {error.lineno} of the template: {error.message}") from error
@@ -75,9 +79,17 @@ class MessageTemplate:
             raise BadTemplateError("The template is nested too deeply.") from error
         self._render(_sample_fields())
 
-    def render(self, entry: ItemMessage, field_length: int = MAX_VALUE) -> str:
-        """The message, with each of the page's texts cut to `field_length`."""
-        return self._render(_fields(entry, min(field_length, MAX_VALUE)))
+    def shows(self, owner: str) -> bool:
+        """Whether the template uses a field of `owner`, such as "match"."""
+        return any(used == owner for used, _ in self._used)
+
+    def render(self, entry: ItemMessage, field_length: int = MAX_VALUE, *, count: int = 1) -> str:
+        """The message, with each of the page's texts cut to `field_length`. `count` is its digest's size."""
+        length = min(field_length, MAX_VALUE)
+        fields = _fields(entry, length) | {"digest": {"count": count}}
+        if ("item", "title") in self._used and (text := post_text(entry)):
+            fields["item"] |= {"title": clip(text, length), "description": ""}
+        return self._render(fields)
 
     def _render(self, fields: dict[str, dict[str, Any]]) -> str:
         output = ""
@@ -97,7 +109,7 @@ class MessageTemplate:
             value = _date(value)
         elif isinstance(value, list):
             value = _join(value)
-        return self._dialect.escape("" if value is None else str(value))
+        return self._dialect.words("" if value is None else str(value))
 
 
 def _check(node: nodes.Node, filters: Iterable[str]) -> None:
@@ -128,10 +140,12 @@ def _fields(entry: ItemMessage, length: int) -> dict[str, dict[str, Any]]:
         return clip(one_line(str(text or "")), length)
 
     item, feed = entry.item, entry.feed
+    match: Mapping[str, object] = item.get("match") or {}
     return {
+        "match": {name: words(match.get(name)) for name in _FIELDS["match"]},
         "item": {
             **{name: words(item.get(name)) for name in _ITEM_WORDS},
-            "link": _Link(web_link(item["link"])),
+            "link": _Link(entry_link(entry)),
             "image": _Link(web_link(item.get("image"))),
             "pubdate": item["pubdate"],
             "categories": [words(name) for name in item.get("categories", [])[:MAX_CATEGORIES]],
@@ -148,6 +162,7 @@ def _fields(entry: ItemMessage, length: int) -> dict[str, dict[str, Any]]:
 def _sample_fields() -> dict[str, dict[str, Any]]:
     """A trial run on these shows most mistakes when the settings are read, not with the first story."""
     fields: dict[str, dict[str, Any]] = {owner: dict.fromkeys(names, "a") for owner, names in _FIELDS.items()}
+    fields["digest"]["count"] = 2
     fields["item"] |= {
         "pubdate": datetime(2000, 1, 1, tzinfo=UTC),
         "categories": ["a"] * MAX_CATEGORIES,

@@ -14,10 +14,18 @@ ZERO_WIDTH_SPACE = "\u200b"
 _MENTION_START = re.compile(r"@|<(?=[!#])")
 # Mastodon finds a mention even inside a link, unless a letter, `/` or `=` stands before the `@`.
 _UNSAFE_IN_LINK = re.compile(r"""[\s<>"`|\\]|(?<![A-Za-z0-9/=])@""")
+_ADDRESS = re.compile(r"""https?://[^\s<>"`|\\]*[^\s<>"`|\\.,;:!?'*)\]…]""", re.IGNORECASE)
 
 
 def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    """An address is left out rather than cut, unless the text begins with it."""
+    if len(text) <= length:
+        return text
+    end = length - 1
+    for address in _ADDRESS.finditer(text, 0, length + 1):
+        if 0 < address.start() < end < address.end():
+            end = address.start()
+    return text[:end].rstrip() + "…"
 
 
 def defuse_mentions(text: str) -> str:
@@ -53,7 +61,17 @@ class Dialect:
     escape_link: Callable[[str], str] = str
     headline: Callable[[str, str], str] = _title_over_link
     """Joins a title and a link, both escaped already."""
+    line_break: str = "\n"
     measure: Callable[[str], int] = utf16_length
+
+    def words(self, text: str) -> str:
+        """`text` escaped, with each address in it still leading where it did."""
+        pieces, start = [], 0
+        for found in _ADDRESS.finditer(text):
+            if self.escape(found[0]) != found[0]:
+                pieces += [self.escape(text[start : found.start()]), self.escape_link(web_link(found[0]))]
+                start = found.end()
+        return "".join([*pieces, self.escape(text[start:])])
 
 
 VERBATIM = Dialect(escape=str)

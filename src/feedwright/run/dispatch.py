@@ -19,9 +19,11 @@ from feedwright.store.outbox import Route, Scope
 log = logging.getLogger(__name__)
 
 _BUSY_WAIT = 0.2
-_LONGEST_NAP = 10.0
+_LONGEST_NAP = 2.0
 """A waiting sender looks again this often, in case the user has retried or dropped its message."""
 _LONGEST_BOUNDED_WAIT = 60.0
+_LONGEST_WAY = 5.0
+_WAY_STEP = 0.1
 
 
 class Dispatcher:
@@ -33,12 +35,21 @@ class Dispatcher:
         self._woken = asyncio.Event()
         self._bounded = self._finishing = False
         self._senders: dict[Route, asyncio.Task[None]] = {}
+        self._latest: dict[Route, Sender] = {}
+        """Outlives its task, since it may hold an attempt that the store could not record."""
         self._given_up: set[Route] = set()
         self._parked = 0
         self._outages = Outages()
 
     def wake(self) -> None:
         self._woken.set()
+
+    async def make_way(self) -> None:
+        """Hold a poll back, for a few seconds at most, while polling keeps a quick channel from its messages."""
+        for _ in range(round(_LONGEST_WAY / _WAY_STEP)):
+            if not any(sender.is_held_up for sender in self._latest.values()):
+                return
+            await asyncio.sleep(_WAY_STEP)
 
     def try_again(self) -> None:
         """A bounded run gives a failing channel its attempts once in each round."""
@@ -78,22 +89,30 @@ class Dispatcher:
             return [
                 route
                 for route in routes
-                if route.destination != STDOUT
-                or outbox.due_messages(connection, route, now, 1, scope=self._scope)
+                if route.destination != STDOUT or outbox.sources_due(connection, route, now, self._scope)
             ]
 
         try:
             routes = await self._store.read(look)
+            if routes:
+                await self._outlets.refresh()
         except StoreError as error:
             await self._endure(error)
             return []
+        for route, sender in self._latest.items():
+            sender.is_outdated = self._outlets.for_route(route) is not sender.channel
         idle = [route for route in routes if route not in self._senders and route not in self._given_up]
         return [(route, channel) for route in idle if (channel := self._outlets.for_route(route))]
 
     async def _serve(self, route: Route, channel: Channel) -> None:
-        sender = Sender(self._store, channel, self._settings, scope=self._scope, stopping=self._stopping)
         try:
-            if not await self._deliver(sender, channel) and (self._bounded or self._finishing):
+            sender = self._latest.get(route)
+            is_fresh = sender is None or sender.channel is not channel
+            if sender is None or is_fresh:
+                if sender:
+                    await sender.record()
+                sender = self._latest[route] = self._sender_for(channel)
+            if not await self._deliver(sender, is_fresh) and (self._bounded or self._finishing):
                 self._given_up.add(route)
         except StoreError as error:
             await self._endure(error)
@@ -102,12 +121,25 @@ class Dispatcher:
             if self._finishing or self._bounded:
                 self._woken.set()
 
-    async def _deliver(self, sender: Sender, channel: Channel) -> bool:
-        """Says whether it emptied the queue."""
-        failures = 0
+    def _sender_for(self, channel: Channel) -> Sender:
+        alerts = self._outlets.alerts
+        return Sender(
+            self._store,
+            channel,
+            self._settings,
+            scope=self._scope,
+            stopping=self._stopping,
+            alerts=alerts and alerts.route,
+            write_digest=self._outlets.write_digest,
+        )
+
+    async def _deliver(self, sender: Sender, is_fresh: bool) -> bool:
+        """Says whether it emptied the queue. A channel that is new to this run may have been mended."""
+        channel, failures = sender.channel, 0
         while True:
             bounded = self._bounded or self._finishing
-            report = await sender.deliver(eager=bounded)
+            report = await sender.deliver(eager=bounded or is_fresh)
+            is_fresh = False
             self._parked += report.parked
             if report.state == "empty":
                 return True
@@ -117,6 +149,8 @@ class Dispatcher:
             wait = _BUSY_WAIT if report.state == "busy" else report.wait
             if bounded and report.state == "failed":
                 wait = max(wait, retry_wait(failures, self._settings.delivery_backoff))
+            if report.state == "refused" or sender.is_outdated:
+                return False
             if bounded and (failures >= self._settings.delivery_retries or wait > _LONGEST_BOUNDED_WAIT):
                 return False
             if not await pause(self._stopping, wait if bounded else min(wait, _LONGEST_NAP)):
@@ -135,8 +169,8 @@ class Dispatcher:
                 hint = (
                     f"Send them elsewhere with: feedwright outbox retry --channel {route.channel} --to NAME"
                 )
-                message = "Waiting for %s (%s), which this run has no settings for: %d."
-                log.warning(message, *route, size, extra={"hint": hint})
+                message = "Waiting for %s, which this run has no settings for: %d."
+                log.warning(message, route.label, size, extra={"hint": hint})
             elif warn_of_pending:
                 log.warning("Still pending for %s: %d. The next run tries again.", route.channel, size)
         return sum(backlog.size for backlog in backlogs)

@@ -4,15 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, exists, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Table,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
 
-from feedwright.model.delivery import ItemMessage, Notice
-from feedwright.store.columns import in_chunks, upsert
+from feedwright.model.delivery import Document, ItemMessage, Notice
+from feedwright.model.delivery import Route as Route
+from feedwright.store.channels import channel_health, named_routes, reached_targets
+from feedwright.store.columns import in_chunks, insert_rows, upsert
 from feedwright.store.tables import destinations, outbox, sources
 
 Status = Literal["pending", "parked", "sent", "dropped"]
@@ -20,17 +34,21 @@ Scope = Literal["all", "saved"] | tuple[int, ...]
 """Whose messages are meant. Those of a removed source are in every scope."""
 
 _SHORTEST_RANGE = 200
-_FRESH = {"attempts": 0, "failing_since": None, "retry_at": None, "error": None}
+_CLOCK_SKEW = timedelta(minutes=5)
+_FRESH = {"attempts": 0, "failing_since": None, "retry_at": None}
 
 
-class Route(NamedTuple):
-    """A channel's name with its recipient. Under another recipient the same name is another channel."""
+def _same_route(table: Table) -> ColumnElement[bool]:
+    return (table.c.channel == outbox.c.channel) & (table.c.destination == outbox.c.destination)
 
-    channel: str
-    destination: str
 
-    def __str__(self) -> str:
-        return f"{self.channel} {self.destination}"
+_UNSENT = outbox.c.status.in_(("pending", "parked"))
+_ENTRIES = select(
+    outbox,
+    func.coalesce(named_routes.c.recipient, outbox.c.destination).label("recipient"),
+    sources.c.slug.label("source"),
+    sources.c.name.label("source_name"),
+).select_from(outbox.outerjoin(sources).outerjoin(named_routes, _same_route(named_routes)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,7 +56,12 @@ class QueuedMessage:
     id: int
     channel: str
     destination: str
+    recipient: str
+    """Where it would go now. A named channel keeps its `destination` when this changes."""
     source_id: int | None
+    source: str | None
+    """The source's slug."""
+    source_name: str | None
     status: Status
     title: str
     batch: str | None
@@ -50,6 +73,19 @@ class QueuedMessage:
     retry_at: datetime | None
     error: str | None
     message: ItemMessage | Notice
+
+    @property
+    def route(self) -> Route:
+        return Route(self.channel, self.destination)
+
+
+class Failing(NamedTuple):
+    """A source's messages that one channel has not taken."""
+
+    channel: str
+    waiting: int
+    parked: int
+    error: str
 
 
 class Backlog(NamedTuple):
@@ -74,7 +110,7 @@ def enqueue(
     shared |= {"created_at": now, "due_at": due_at}
     statement = upsert(connection, outbox).on_conflict_do_nothing(index_elements=["key"])
     rows = [shared | _message_row(message) for message in messages]
-    return len(connection.execute(statement.returning(outbox.c.id), rows).all())
+    return len(insert_rows(connection, statement, rows))
 
 
 def due_messages(
@@ -83,22 +119,53 @@ def due_messages(
     now: datetime,
     limit: int,
     *,
-    scope: Scope = "all",
+    source_id: int | None = None,
     batch: str | None = None,
 ) -> list[QueuedMessage]:
-    """The head of a route's queue."""
-    query = select(outbox).where(*_pending_on(route), outbox.c.due_at <= now, *_within(scope))
+    """The head of a route's queue. A `source_id` of 0 stands for the messages that have no source."""
+    query = _ENTRIES.where(*_pending_on(route), _is_due(now))
+    if source_id is not None:
+        query = query.where(outbox.c.source_id == (source_id or None))
     if batch is not None:
         query = query.where(outbox.c.batch == batch)
     query = query.order_by(outbox.c.due_at, outbox.c.id).limit(limit)
     return [_entry(row) for row in connection.execute(query)]
 
 
+def sources_due(connection: Connection, route: Route, now: datetime, scope: Scope) -> list[int]:
+    """The sources with messages due on a route, the longest waiting first. 0 stands for no source."""
+    query = select(outbox.c.source_id).where(*_pending_on(route), _is_due(now), *_within(scope))
+    query = query.group_by(outbox.c.source_id).order_by(func.min(outbox.c.id))
+    return [source_id or 0 for source_id in connection.scalars(query)]
+
+
+def count_by_route(connection: Connection) -> dict[tuple[Route, Status], int]:
+    """Of the pending and the parked messages."""
+    columns = (outbox.c.channel, outbox.c.destination, outbox.c.status)
+    query = select(*columns, func.count()).where(_UNSENT).group_by(*columns)
+    return {(Route(name, to), status): size for name, to, status, size in connection.execute(query)}
+
+
+def failing_deliveries(connection: Connection, source_id: int) -> list[Failing]:
+    """Messages that only wait behind another source's failing one count too."""
+    is_parked = outbox.c.status == "parked"
+    error = func.coalesce(func.max(channel_health.c.error), func.max(outbox.c.error))
+    query = (
+        select(outbox.c.channel, func.count().filter(~is_parked), func.count().filter(is_parked), error)
+        .outerjoin(channel_health, _same_route(channel_health))
+        .where(outbox.c.source_id == source_id, _UNSENT)
+        .group_by(outbox.c.channel)
+        .having(error.is_not(None))
+        .order_by(outbox.c.channel)
+    )
+    return [Failing(*row) for row in connection.execute(query)]
+
+
 def backlogs(connection: Connection, now: datetime, scope: Scope = "all") -> list[Backlog]:
     """Each route that has messages due."""
     route = (outbox.c.channel, outbox.c.destination)
     query = select(*route, func.count(), func.min(outbox.c.due_at)).group_by(*route)
-    query = query.where(outbox.c.status == "pending", outbox.c.due_at <= now, *_within(scope))
+    query = query.where(outbox.c.status == "pending", _is_due(now), *_within(scope))
     return [Backlog(Route(name, to), size, oldest) for name, to, size, oldest in connection.execute(query)]
 
 
@@ -110,7 +177,7 @@ def list_messages(
     limit: int | None = None,
 ) -> list[QueuedMessage]:
     """Pending or parked messages, oldest first."""
-    query = select(outbox).where(outbox.c.status.in_(statuses)).order_by(outbox.c.id).limit(limit)
+    query = _ENTRIES.where(outbox.c.status.in_(statuses)).order_by(outbox.c.id).limit(limit)
     if channel is not None:
         query = query.where(outbox.c.channel == channel)
     return [_entry(row) for row in connection.execute(query)]
@@ -140,15 +207,31 @@ def record_failure(
 
 
 def requeue(connection: Connection, ids: Sequence[int], route: Route | None = None) -> int:
-    """Make messages pending with a clean record. `route` sends them somewhere else.
+    """Make messages pending, with no wait. Each keeps its reason until its next attempt.
 
-    A destination that has rested since it refused one of them is open again.
+    `route` sends them somewhere else.
     """
-    for chunk in in_chunks(ids):
-        refusing = select(outbox.c.destination).where(outbox.c.id.in_(chunk), outbox.c.status == "parked")
-        connection.execute(delete(destinations).where(destinations.c.destination.in_(refusing)))
     moved = route._asdict() | {"batch": None} if route else {}
     return _change(connection, ids, status="pending", **_FRESH, **moved)
+
+
+def drop_channel(connection: Connection, name: str, now: datetime) -> int:
+    ids = connection.scalars(select(outbox.c.id).where(outbox.c.channel == name, _UNSENT)).all()
+    return finish(connection, ids, "dropped", now)
+
+
+def make_due(connection: Connection, ids: Sequence[int], now: datetime) -> None:
+    _change(connection, ids, due_at=now)
+
+
+def reached(connection: Connection, message_id: int) -> frozenset[str]:
+    return frozenset(connection.scalars(select(reached_targets.c.target).filter_by(message_id=message_id)))
+
+
+def add_reached(connection: Connection, message_id: int, targets: Collection[str]) -> None:
+    if targets:
+        rows = [{"message_id": message_id, "target": target} for target in targets]
+        connection.execute(upsert(connection, reached_targets).on_conflict_do_nothing(), rows)
 
 
 def ready_at(connection: Connection, destination: str) -> datetime | None:
@@ -164,9 +247,19 @@ def set_ready_at(connection: Connection, destination: str, moment: datetime) -> 
     )
 
 
+def touch(connection: Connection, now: datetime) -> None:
+    """A write that no destination heeds, to learn whether the store can be written."""
+    set_ready_at(connection, "", now)
+
+
 def prune_finished(connection: Connection, before: datetime, limit: int) -> int:
     old = select(outbox.c.id).where(outbox.c.finished_at < before).limit(limit)
     return connection.execute(delete(outbox).where(outbox.c.id.in_(old))).rowcount
+
+
+def _is_due(now: datetime) -> ColumnElement[bool]:
+    """A message from the future was queued while the clock was wrong."""
+    return or_(outbox.c.due_at <= now, outbox.c.created_at > now + _CLOCK_SKEW)
 
 
 def _pending_on(route: Route) -> list[ColumnElement[bool]]:
@@ -210,8 +303,11 @@ def _message_row(message: ItemMessage | Notice) -> dict[str, Any]:
 
 
 def _entry(row: Row[Any]) -> QueuedMessage:
-    message = Notice(**row.notice) if row.notice else ItemMessage(row.item, row.feed, row.key)
+    message: ItemMessage | Notice = ItemMessage(row.item, row.feed, row.key)
+    if row.notice:
+        message = (Document if "html" in row.notice else Notice)(**row.notice)
     columns = {
         field.name: getattr(row, field.name) for field in fields(QueuedMessage) if field.name != "message"
     }
+    columns["source_name"] = row.source_name or (row.feed or {}).get("title")
     return QueuedMessage(**columns, message=message)

@@ -9,7 +9,7 @@ import click
 
 from feedwright.cli.logs import log
 from feedwright.cli.options import combine, format_option, pass_settings
-from feedwright.cli.output import write_output
+from feedwright.cli.output import EXIT_FAILURE, write_output
 
 if TYPE_CHECKING:
     from feedwright.settings import Settings
@@ -46,12 +46,13 @@ def list_messages(settings: Settings, channel: str | None, fmt: str) -> None:
     def row(entry: QueuedMessage) -> tuple[object, ...]:
         note = entry.error or (f"Digest {relative_time(entry.due_at, now)}" if entry.due_at > now else "")
         queued = relative_time(entry.created_at, now)
-        return entry.id, entry.status, entry.channel, queued, entry.attempts, entry.title[:50], note
+        source = (entry.source_name or entry.source or "")[:25]
+        return entry.id, entry.status, entry.channel, source, queued, entry.attempts, entry.title[:50], note
 
     if fmt == "json":
         write_output(to_json(list(map(describe_message, entries)), indent=2))
     elif entries:
-        headings = ("ID", "STATUS", "CHANNEL", "QUEUED", "TRIES", "TITLE", "REASON")
+        headings = ("ID", "STATUS", "CHANNEL", "SOURCE", "QUEUED", "TRIES", "TITLE", "REASON")
         write_output("\n".join(text_table(headings, map(row, entries))))
     else:
         click.echo("No message is waiting.", err=True)
@@ -59,7 +60,7 @@ def list_messages(settings: Settings, channel: str | None, fmt: str) -> None:
 
 @command.command()
 @_choice
-@click.option("--to", metavar="NAME", help="Send them to this channel, as the settings now describe it.")
+@click.option("--to", metavar="NAME", help="Send them to this channel instead.")
 @click.option("--webhook", metavar="URL", help="Send them to this address.")
 @pass_settings
 def retry(
@@ -70,23 +71,34 @@ def retry(
     to: str | None,
     webhook: str | None,
 ) -> None:
-    """Make messages due at once, all of them unless some are named. `watch` sends them."""
-    from feedwright.deliver.backlog import choose_messages
-    from feedwright.deliver.channels import ChannelFlags
-    from feedwright.deliver.outlets import Outlets, route_of
-    from feedwright.fetch.fetcher import Fetcher
-    from feedwright.store import Store, outbox
+    """Send messages now, all of them unless some are named, or say why they cannot go.
 
-    outlets = Outlets(settings, Fetcher(), flags=ChannelFlags(webhook=webhook))
-    target = route_of(outlets.get(to or "webhook")) if to or webhook else None
-    with Store(settings) as store, store.writing() as connection:
-        entries = choose_messages(connection, () if everything else ids, channel)
-        count = outbox.requeue(connection, [entry.id for entry in entries], target)
-    write_output(f"Queued again: {count}.")
-    for route in () if target else {outbox.Route(entry.channel, entry.destination) for entry in entries}:
-        if outlets.for_route(route) is None:
-            hint = "Only a `watch` with that recipient sends them. For another, add --to or --webhook."
-            log.warning("The settings do not describe %s (%s).", *route, extra={"hint": hint})
+    Exits 1 if a channel was tried and failed.
+    """
+    import asyncio
+
+    from feedwright.deliver import backlog
+    from feedwright.deliver.channels import ChannelFlags
+    from feedwright.deliver.outlets import Outlets
+    from feedwright.fetch.fetcher import Fetcher
+    from feedwright.store import Store
+
+    async def send(store: Store) -> backlog.Retried:
+        async with Fetcher() as fetcher:
+            flags = ChannelFlags(webhook=webhook)
+            outlets = Outlets(settings.replace(watch_channels=[]), fetcher, flags=flags, store=store)
+            target = outlets.get(to or "webhook").route if to or webhook else None
+            return await backlog.retry(
+                store, outlets, settings, () if everything else ids, channel, target=target
+            )
+
+    with Store(settings) as store:
+        retried = asyncio.run(send(store))
+    write_output(f"Queued again: {retried.queued}.\nSent: {retried.sent}.")
+    for reason in retried.reasons:
+        log.warning("%s", reason)
+    if retried.has_failed:
+        raise click.exceptions.Exit(EXIT_FAILURE)
 
 
 @command.command()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -66,22 +67,44 @@ def type_of_channel(name: str, settings: Settings) -> str:
 
 
 def build_channel(
-    name: str, settings: Settings, fetcher: Fetcher, flags: ChannelFlags | None = None
+    name: str,
+    settings: Settings,
+    fetcher: Fetcher,
+    flags: ChannelFlags | None = None,
+    names: Sequence[str] = (),
 ) -> Channel:
     """The channel named in `settings.channels`, else the built-in type or the plugin called `name`.
 
-    Nothing is sent. An unknown name or an incomplete channel raises `SettingsError`.
+    Nothing is sent. An unknown name or an incomplete channel raises `SettingsError`, which lists `names` too.
     """
     kind = type_of_channel(name, settings)
     if kind not in BUILT_IN and kind not in channel_plugins():
-        raise _unknown(name, kind, settings)
+        raise _unknown(name, kind, settings, names)
     channel_class = BUILT_IN.get(kind, PluginChannel)
     given = _named_options(name, settings)
     given.pop("type", None)
-    given |= _flag_options(name, kind, given, flags or ChannelFlags())
+    flagged = _flag_options(name, kind, given, flags or ChannelFlags())
+    given |= flagged
+    surroundings = Surroundings(
+        name, kind, settings, fetcher, is_named=name in settings.channels and not flagged
+    )
+    return _build(channel_class, _defaults(channel_class, given, settings) | given, surroundings)
+
+
+def build_stored(
+    name: str, kind: str, options: Mapping[str, Any], settings: Settings, fetcher: Fetcher
+) -> BaseChannel[Any]:
+    """A channel that a caller of the server wrote: it inherits no login, and the address policy holds."""
+    surroundings = Surroundings(name, kind, settings, fetcher, is_named=True, is_trusted=False)
+    return _build(BUILT_IN[kind], dict(options), surroundings)
+
+
+def _build(
+    channel_class: type[BaseChannel[Any]], values: dict[str, Any], surroundings: Surroundings
+) -> BaseChannel[Any]:
+    name = surroundings.name
     try:
-        options = _checked_options(channel_class, _defaults(channel_class, given, settings) | given, kind)
-        return channel_class(options, Surroundings(name, kind, settings, fetcher))
+        return channel_class(_checked_options(channel_class, values, surroundings.kind), surroundings)
     except InputError as error:
         raise SettingsError(f"Channel '{name}': {error.message}", error.hint) from None
 
@@ -137,10 +160,10 @@ def _ways_to_give(channel_class: type[BaseChannel[Any]], kind: str, key: str) ->
     return ", or ".join(ways) + "."
 
 
-def _unknown(name: str, kind: str, settings: Settings) -> SettingsError:
+def _unknown(name: str, kind: str, settings: Settings, named: Sequence[str]) -> SettingsError:
     types = channel_types()
     if name not in settings.channels:
-        names = list(dict.fromkeys([*settings.channels, *types]))
+        names = list(dict.fromkeys([*settings.channels, *named, *types]))
         # An address given as a name may be a webhook, with its token.
         problem = (
             "A channel is called by name, not by address."

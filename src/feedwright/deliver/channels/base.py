@@ -1,13 +1,15 @@
 """What all channels share: their options, their identity, and keeping secrets out of results."""
 
+# ruff: noqa: RUF009  # `option` makes a dataclass field.
+
 from __future__ import annotations
 
 import asyncio
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, field, replace
 from threading import Semaphore, Thread
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 from urllib.parse import quote
@@ -15,7 +17,17 @@ from urllib.parse import quote
 from feedwright.deliver.compose import Composer
 from feedwright.deliver.text import clip
 from feedwright.formats.text import one_line
-from feedwright.model.delivery import DeliveryResult, Digest, DigestSchedule, ItemMessage, Message
+from feedwright.model.delivery import (
+    NAMED,
+    STDOUT,
+    DeliveryResult,
+    Digest,
+    DigestSchedule,
+    Document,
+    ItemMessage,
+    Message,
+    Route,
+)
 from feedwright.model.secrets import redact
 from feedwright.settings import Seconds, Settings
 
@@ -54,17 +66,26 @@ class OwnThreads:
         return await asyncio.wrap_future(outcome)
 
 
+def option(
+    doc: str, default: Any = MISSING, *, secret: bool = False, server: bool = False, factory: Any = MISSING
+) -> Any:
+    """A field that a form offers, with `doc` as its help. `server` marks those that say who gets the secrets."""
+    return field(
+        default=default, default_factory=factory, metadata={"doc": doc, "secret": secret, "server": server}
+    )
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Options:
     """A channel's entry in the `channels` setting. Each type adds its own."""
 
-    digest: Literal["hourly", "daily"] | None = None
-    min_interval: Seconds | None = None
+    digest: Literal["hourly", "daily"] | None = option("Gather stories and send them together.", None)
+    min_interval: Seconds | None = option("The least time between two messages, such as 5s.", None)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class TextOptions(Options):
-    template: str = ""
+    template: str = option("The layout of one story, such as {{ item.title }} {{ item.link }}.", "")
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -78,6 +99,10 @@ class Surroundings:
     kind: str
     settings: Settings
     fetcher: Fetcher
+    is_named: bool = False
+    """It is the same channel whatever its recipient."""
+    is_trusted: bool = True
+    """Whoever runs the program wrote its address, which may therefore be private."""
 
 
 class BaseChannel(ABC, Generic[OptionsT]):
@@ -89,7 +114,7 @@ class BaseChannel(ABC, Generic[OptionsT]):
     service_interval: float = 0.0
     destination: str
     _composer: Composer
-    """Set by each channel whose messages are text. The others have their own `pack`."""
+    """Set by each channel whose messages are text. The others have their own `pack`, and split nothing."""
 
     def __init__(self, options: OptionsT, surroundings: Surroundings) -> None:
         self.name = surroundings.name
@@ -98,6 +123,13 @@ class BaseChannel(ABC, Generic[OptionsT]):
         self._secrets: list[str] = []
         self._threads = OwnThreads()
         self._prepare(options)
+        is_named = surroundings.is_named and self.destination != STDOUT
+        self.route = Route(self.name, NAMED if is_named else self.destination)
+
+    @property
+    def host(self) -> str:
+        """The server that it connects to, where that is known."""
+        return ""
 
     @property
     def min_interval(self) -> float:
@@ -111,8 +143,11 @@ class BaseChannel(ABC, Generic[OptionsT]):
     def pack(self, entries: Sequence[ItemMessage]) -> list[Digest]:
         return self._composer.pack(entries)
 
-    async def send(self, message: Message) -> DeliveryResult:
-        result = await self._attempt(message)
+    def split(self, document: Document) -> list[Document]:
+        return self._composer.split(document) if hasattr(self, "_composer") else [document]
+
+    async def send(self, message: Message, reached: Collection[str] = ()) -> DeliveryResult:
+        result = await self._attempt_rest(message, reached)
         return replace(result, detail=clip(one_line(self._redact(result.detail)), MAX_DETAIL))
 
     @abstractmethod
@@ -121,6 +156,10 @@ class BaseChannel(ABC, Generic[OptionsT]):
 
     @abstractmethod
     async def _attempt(self, message: Message) -> DeliveryResult: ...
+
+    async def _attempt_rest(self, message: Message, reached: Collection[str]) -> DeliveryResult:
+        """For a channel with several targets to override."""
+        return await self._attempt(message)
 
     def _redact(self, text: str) -> str:
         """Services echo requests in their errors, and so do network libraries."""

@@ -1,10 +1,12 @@
 """The chat services: Slack, Discord, Telegram, Matrix and Mastodon."""
 
+# ruff: noqa: RUF009  # `option` makes a dataclass field.
+
 from __future__ import annotations
 
 import html
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 from urllib.parse import quote
@@ -12,7 +14,7 @@ from urllib.parse import quote
 import msgspec
 from yarl import URL
 
-from feedwright.deliver.channels.base import TextOptions, fingerprint
+from feedwright.deliver.channels.base import TextOptions, fingerprint, option
 from feedwright.deliver.channels.http import HttpChannel, ServiceReply, checked_server, checked_token, seconds
 from feedwright.deliver.compose import Composer, subject_of
 from feedwright.deliver.text import Dialect, clip, defuse_mentions
@@ -33,7 +35,7 @@ MRKDWN = Dialect(
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SlackOptions(TextOptions):
-    url: str
+    url: str = option("The address of an incoming webhook.", secret=True, server=True)
 
 
 class SlackChannel(HttpChannel[SlackOptions]):
@@ -68,9 +70,9 @@ MARKDOWN = Dialect(
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class DiscordOptions(TextOptions):
-    url: str
-    thread_id: str | None = None
-    forum: bool = False
+    url: str = option("The address of a webhook, from the channel's Integrations.", secret=True, server=True)
+    thread_id: str | None = option("The thread to post in.", None)
+    forum: bool = option("Open a thread for each message, as a forum channel needs.", False)
 
 
 class DiscordChannel(HttpChannel[DiscordOptions]):
@@ -106,17 +108,20 @@ TELEGRAM_PRIVATE_INTERVAL = 1.0
 TELEGRAM_GROUP_INTERVAL = 3.0
 """Groups and channels take 20 messages a minute."""
 
+_TELEGRAM_CHAT_FAULT = re.compile(r"(?:chat|thread) not found|rights|topic_closed", re.IGNORECASE)
+"""These come as 400, like a fault of the message."""
+
 TELEGRAM_HTML = Dialect(escape=lambda text: html.escape(defuse_mentions(text)), escape_link=html.escape)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class TelegramOptions(TextOptions):
-    token: str
-    chat_id: str
-    api_url: str
-    thread_id: int | None = None
-    html: bool = False
-    link_preview: bool = True
+    token: str = option("The bot's token, from BotFather.", secret=True)
+    chat_id: str = option("The chat's number, or a public channel's @name.")
+    api_url: str = option("The Bot API server.", "https://api.telegram.org", server=True)
+    thread_id: int | None = option("The topic to post in.", None)
+    html: bool = option("The template is written in Telegram's HTML.", False)
+    link_preview: bool = option("Show a preview of the link.", True)
 
 
 class TelegramChannel(HttpChannel[TelegramOptions]):
@@ -153,7 +158,8 @@ class TelegramChannel(HttpChannel[TelegramOptions]):
         if supergroup := answer.field("parameters", "migrate_to_chat_id"):
             self._chat = str(supergroup)
             answer = await self._request("POST", self._url, payload | {"chat_id": self._chat})
-        return answer.result(wait=seconds(answer.field("parameters", "retry_after")))
+        result = answer.result(wait=seconds(answer.field("parameters", "retry_after")))
+        return replace(result, blame="channel") if _TELEGRAM_CHAT_FAULT.search(result.detail) else result
 
 
 MATRIX_BYTES = 60_000
@@ -164,9 +170,9 @@ JSON_BYTES = Dialect(measure=lambda text: len(msgspec.json.encode(text)))
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MatrixOptions(TextOptions):
-    homeserver: str
-    token: str
-    room: str
+    homeserver: str = option("The address of the homeserver.", server=True)
+    token: str = option("The account's access token.", secret=True)
+    room: str = option("The room's id, which begins with '!'.")
 
 
 class MatrixChannel(HttpChannel[MatrixOptions]):
@@ -216,10 +222,10 @@ COUNTED = Dialect(measure=_mastodon_length)
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MastodonOptions(TextOptions):
-    instance: str
-    token: str
-    visibility: MastodonVisibility = "unlisted"
-    max_characters: int = 500
+    instance: str = option("The address of the Mastodon server.", server=True)
+    token: str = option("An access token with write:statuses.", secret=True)
+    visibility: MastodonVisibility = option("Who sees the posts.", "unlisted")
+    max_characters: int = option("The longest post that the server takes.", 500)
 
 
 class MastodonChannel(HttpChannel[MastodonOptions]):

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from feedwright.deliver.channels.base import BaseChannel, OptionsT, fingerprint
+from feedwright.deliver.channels.base import BaseChannel, OptionsT, Surroundings, fingerprint
 from feedwright.fetch.options import FetchOptions, basic_authorization
 from feedwright.fetch.policy import AddressPolicy
 from feedwright.formats.json import to_json
@@ -20,12 +20,17 @@ from feedwright.model.delivery import DeliveryResult, Message
 from feedwright.model.errors import FeedwrightError, SettingsError
 from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.response import MAX_RETRY_AFTER, Response
-from feedwright.settings import Settings
 
 _PASSING_REFUSALS = frozenset({408, 425, 429})
-_GONE_REST = 86400.0
+_ADDRESS_FAULTS = frozenset({401, 402, 404, 405, 407})
+"""No other message would fare better."""
+_GONE_REST = min(86400.0, MAX_RETRY_AFTER)
 _SHORTEST_TOKEN = 8
 """Shorter parts of a secret address are words such as `hooks`."""
+
+
+def is_passing(status: int) -> bool:
+    return status >= 500 or status in _PASSING_REFUSALS
 
 
 class ServiceReply:
@@ -46,18 +51,26 @@ class ServiceReply:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
-    def result(self, wait: float | None = None, *, gone: Collection[int] = (410,)) -> DeliveryResult:
+    def result(
+        self, wait: float | None = None, *, gone: Collection[int] = (410,), passing: Collection[int] = ()
+    ) -> DeliveryResult:
         """`wait` is the pause that the service asks for in its own way, besides Retry-After.
 
         `gone` are the statuses by which it says that the address takes no message any more.
+        `passing` are retried, besides those that always are.
         """
         wait = max((pause for pause in (wait, self._response.retry_after) if pause is not None), default=None)
         if 200 <= self.status < 300:
             return DeliveryResult("success", retry_after=wait)
         detail = f"HTTP {self.status}: {self._explanation()}".removesuffix(": ")
-        if self.status >= 500 or self.status in _PASSING_REFUSALS:
+        if is_passing(self.status) or self.status in passing:
             return DeliveryResult("retryable", detail, wait)
-        return DeliveryResult("terminal", detail, _GONE_REST if self.status in gone else None)
+        if self.status in gone:
+            return DeliveryResult("terminal", detail, _GONE_REST, "channel")
+        if self.status < 400 or self.status in _ADDRESS_FAULTS:
+            return DeliveryResult("terminal", detail, blame="channel")
+        # A firewall also answers 403 to the words of one story.
+        return DeliveryResult("terminal", detail, blame="either" if self.status == 403 else "message")
 
     @cached_property
     def _json(self) -> object:
@@ -80,6 +93,10 @@ class HttpChannel(BaseChannel[OptionsT]):
     _url: str
     _headers: Mapping[str, str] = {}
 
+    @property
+    def host(self) -> str:
+        return host_of(self._url)
+
     @abstractmethod
     async def _exchange(self, message: Message) -> DeliveryResult: ...
 
@@ -87,7 +104,7 @@ class HttpChannel(BaseChannel[OptionsT]):
         try:
             return await self._exchange(message)
         except (BlockedAddressError, AddressError) as error:
-            return DeliveryResult("terminal", str(error))
+            return DeliveryResult("terminal", str(error), blame="channel")
         except FeedwrightError as error:
             return DeliveryResult("retryable", error.message)
 
@@ -106,7 +123,7 @@ class HttpChannel(BaseChannel[OptionsT]):
 
     @cached_property
     def _fetch_options(self) -> FetchOptions:
-        return _delivery_options(self._surroundings.settings, host_of(self._url))
+        return _delivery_options(self._surroundings, self.host)
 
     def _use_bearer_token(self, token: str) -> None:
         self._secrets = [token]
@@ -124,12 +141,11 @@ class HttpChannel(BaseChannel[OptionsT]):
         self.destination = f"{self._surroundings.kind}:{parts.hostname}#{identity}"
 
 
-def _delivery_options(settings: Settings, host: str) -> FetchOptions:
-    """The user named `host`, so it may be on their own network."""
-    options = FetchOptions.from_settings(settings)
-    options = replace(
-        options, policy=options.policy.trusting(host), max_bytes=settings.delivery_max_response_bytes
-    )
+def _delivery_options(surroundings: Surroundings, host: str) -> FetchOptions:
+    settings = surroundings.settings
+    options = replace(FetchOptions.from_settings(settings), max_bytes=settings.delivery_max_response_bytes)
+    if surroundings.is_trusted:
+        options = replace(options, policy=options.policy.trusting(host))
     try:
         AddressPolicy().check_host(host)
     except BlockedAddressError:

@@ -1,126 +1,73 @@
 """Email: a message as text and HTML, handed to a mail server over verified TLS."""
 
+# ruff: noqa: RUF009  # `option` makes a dataclass field.
+
 from __future__ import annotations
 
 import base64
-import html
 import logging
 import re
 import smtplib
+import socket
 import ssl
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from email import policy
+from dataclasses import dataclass, replace
 from email.errors import MessageError
 from email.headerregistry import Address
-from email.message import EmailMessage
-from email.utils import formatdate, getaddresses
+from email.utils import getaddresses
 from pathlib import Path
 from typing import ClassVar
 
-from feedwright.deliver.channels.base import BaseChannel, TextOptions
-from feedwright.deliver.compose import Composer, by_feed, entries_of, entry_title, pack_by_size, subject_of
-from feedwright.deliver.template import MAX_OUTPUT
-from feedwright.deliver.text import VERBATIM, ZERO_WIDTH_SPACE, Dialect, clip, web_link
+from feedwright.deliver.channels.base import BaseChannel, TextOptions, option
+from feedwright.deliver.mail import MailWriter
+from feedwright.fetch.policy import AddressPolicy
 from feedwright.formats.text import one_line
 from feedwright.model.addresses import ascii_host
-from feedwright.model.delivery import DeliveryResult, Digest, ItemMessage, Message, Notice
-from feedwright.model.errors import SettingsError
+from feedwright.model.delivery import DeliveryResult, Digest, ItemMessage, Message
+from feedwright.model.errors import FeedwrightError, SettingsError
+from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.settings.channels import SmtpSecurity
 
 log = logging.getLogger(__name__)
 
-MAX_SUBJECT = 200
-MAX_TEASER = 600
-
-HTML = Dialect(
-    escape=html.escape,
-    escape_link=html.escape,
-    headline=lambda title, link: f'<a href="{link}">{title}</a>',
-)
-_SEVEN_BIT = policy.SMTP.clone(cte_type="7bit", refold_source="none")
-
 IMPLICIT_TLS_PORT = 465
-MAX_DIGEST_STORIES = 100
-"""Keeps the HTML near 100 kB, where Gmail hides the rest."""
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-
-
-class MailWriter:
-    def __init__(self, *, subject: str, text: str, markup: str) -> None:
-        """Each argument is a template, or empty. A text template alone gives mail with no HTML part."""
-        self._subject, self._text, self._markup = (
-            Composer(dialect, MAX_OUTPUT, source) if source else None
-            for source, dialect in ((subject, VERBATIM), (text, VERBATIM), (markup, HTML))
-        )
-
-    def write(self, message: Message, sender: Address, recipients: list[Address]) -> EmailMessage:
-        mail = EmailMessage(policy=_SEVEN_BIT)
-        mail["From"] = sender
-        mail["To"] = recipients
-        mail["Subject"] = self._subject_line(message)
-        mail["Date"] = formatdate(usegmt=True)
-        mail["Message-ID"] = f"<{message.idempotency_key[:32]}@{sender.domain}>"
-        mail["Auto-Submitted"] = "auto-generated"
-        # Raw, or it is folded onto a second line and filters read it with a leading space.
-        mail.set_raw("X-Newsworker-Idempotency-Key", message.idempotency_key)
-        if isinstance(message, Notice):
-            mail.set_content(Composer(VERBATIM, MAX_OUTPUT).text(message))
-            return mail
-        feeds = by_feed(entries_of(message))
-        mail.set_content("\n\n\n".join(self._feed_text(entries) for entries in feeds))
-        if self._markup or not self._text:
-            body = "\n".join(self._feed_html(entries) for entries in feeds)
-            mail.add_alternative(f"<!DOCTYPE html>\n<html><body>\n{body}\n</body></html>", subtype="html")
-        return mail
-
-    def _subject_line(self, message: Message) -> str:
-        templated = self._subject and isinstance(message, ItemMessage) and self._subject.text(message)
-        subject = clip(one_line(templated or subject_of(message)), MAX_SUBJECT)
-        # The email package decodes `=?...?=` in what it is given, line breaks included.
-        return subject.replace("=?", f"={ZERO_WIDTH_SPACE}?")
-
-    def _feed_text(self, entries: list[ItemMessage]) -> str:
-        if self._text:
-            return "\n\n".join(self._text.text(entry) for entry in entries)
-        stories = ((entry_title(entry), web_link(entry.item["link"]), _teaser(entry)) for entry in entries)
-        blocks = ["\n".join(filter(None, story)) for story in stories]
-        return "\n\n".join([one_line(entries[0].feed["title"]), *blocks])
-
-    def _feed_html(self, entries: list[ItemMessage]) -> str:
-        if self._markup:
-            return "\n".join(self._markup.text(entry) for entry in entries)
-        feed = entries[0].feed
-        parts = [f'<p dir="auto"><small>{_anchor(one_line(feed["title"]), feed["link"])}</small></p>']
-        for entry in entries:
-            parts.append(f'<h3 dir="auto">{_anchor(entry_title(entry), entry.item["link"])}</h3>')
-            if teaser := _teaser(entry):
-                parts.append(f'<p dir="auto">{html.escape(teaser)}</p>')
-        return "\n".join(parts)
-
-
-def _teaser(entry: ItemMessage) -> str:
-    return clip(one_line(entry.item["description"] or ""), MAX_TEASER)
-
-
-def _anchor(title: str, url: str) -> str:
-    link = html.escape(web_link(url))
-    return HTML.headline(html.escape(title) or link, link) if link else html.escape(title)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SmtpOptions(TextOptions):
-    host: str
-    to: list[str]
-    port: int = 587
-    security: SmtpSecurity = "auto"
+    host: str = option("The mail server.", server=True)
+    to: list[str] = option("Who gets the mail, separated by commas.")
+    port: int = option("The mail server's port.", 587, server=True)
+    security: SmtpSecurity = option("auto is tls on port 465, else starttls.", "auto")
     ca_file: str = ""
-    username: str = ""
-    password: str = ""
-    sender: str = ""
-    subject: str = ""
-    html_template: str = ""
+    username: str = option("The login at the mail server.", "")
+    password: str = option("The password at the mail server.", "", secret=True)
+    sender: str = option("The sender's address. Empty means the login.", "")
+    subject: str = option("A template for the subject, such as {{ item.title }}.", "")
+    html_template: str = option("The layout of one story in HTML.", "")
+
+
+class _Pinned(smtplib.SMTP):
+    """Connects to addresses that the policy has allowed, since a second look-up of the name may differ."""
+
+    addresses: Sequence[str] = ()
+
+    def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
+        *others, last = self.addresses or [host]
+        for address in others:
+            with suppress(OSError):
+                return socket.create_connection((address, port), timeout)
+        return socket.create_connection((last, port), timeout)
+
+    def connect_to(self, host: str, port: int, addresses: Sequence[str]) -> None:
+        self.addresses, self._host = addresses, host  # The certificate is checked against `_host`.
+        _expect_success(*self.connect(host, port))
+
+
+class _PinnedTls(smtplib.SMTP_SSL, _Pinned):
+    pass
 
 
 class SmtpChannel(BaseChannel[SmtpOptions]):
@@ -154,18 +101,36 @@ class SmtpChannel(BaseChannel[SmtpOptions]):
         )
         self.destination = "smtp:" + ",".join(sorted(to.addr_spec.lower() for to in self._recipients))
 
+    @property
+    def host(self) -> str:
+        return self._options.host
+
     def pack(self, entries: Sequence[ItemMessage]) -> list[Digest]:
-        return pack_by_size(entries, lambda _: 1, MAX_DIGEST_STORIES, MAX_DIGEST_STORIES)
+        return [Digest(tuple(entries))] if entries else []
 
     async def _attempt(self, message: Message) -> DeliveryResult:
-        mail = self._writer.write(message, self._sender, self._recipients).as_bytes()
         server = f"{self._options.host}:{self._options.port}"
+
+        def write_and_submit(addresses: Sequence[str]) -> DeliveryResult:
+            return self._submit(
+                self._writer.write(message, self._sender, self._recipients).as_bytes(), addresses
+            )
+
         try:
-            return await self._threads.run(lambda: self._submit(mail))
+            policy = AddressPolicy.from_settings(self._surroundings.settings)
+            addresses = [] if self._surroundings.is_trusted else await policy.resolve(self.host)
+            return await self._threads.run(lambda: write_and_submit(addresses))
+        except BlockedAddressError as error:
+            return DeliveryResult("terminal", error.message, blame="channel")
+        except FeedwrightError as error:
+            return DeliveryResult("retryable", error.message)
         except smtplib.SMTPResponseException as error:
-            return _refusal(server, error.smtp_code, error.smtp_error)
+            # Until the server has seen the mail, it refuses the login or the sender.
+            return replace(_refusal(server, error.smtp_code, error.smtp_error), blame="channel")
         except smtplib.SMTPNotSupportedError as error:
-            return DeliveryResult("terminal", f"{server}: {error} Check the port and `security`.")
+            return DeliveryResult(
+                "terminal", f"{server}: {error} Check the port and `security`.", blame="channel"
+            )
         except ssl.SSLCertVerificationError as error:
             hint = "For a private authority, set `ca_file`."
             return DeliveryResult(
@@ -174,17 +139,14 @@ class SmtpChannel(BaseChannel[SmtpOptions]):
         except (OSError, UnicodeError) as error:
             return DeliveryResult("retryable", f"No mail went to {server}: {error}")
 
-    def _submit(self, mail: bytes) -> DeliveryResult:
+    def _submit(self, mail: bytes, addresses: Sequence[str]) -> DeliveryResult:
         options, timeout = self._options, self._surroundings.settings.request_timeout
         implicit = options.security == "tls" or (
             options.security == "auto" and options.port == IMPLICIT_TLS_PORT
         )
-        connection = (
-            smtplib.SMTP_SSL(options.host, options.port, timeout=timeout, context=self._tls)
-            if implicit
-            else smtplib.SMTP(options.host, options.port, timeout=timeout)
-        )
+        connection = _PinnedTls(timeout=timeout, context=self._tls) if implicit else _Pinned(timeout=timeout)
         with closing(connection):
+            connection.connect_to(options.host, options.port, addresses)
             if self._tls and not implicit:
                 connection.starttls(context=self._tls)
             connection.ehlo_or_helo_if_needed()
@@ -204,8 +166,10 @@ class SmtpChannel(BaseChannel[SmtpOptions]):
         if any(refusal.status == "retryable" for refusal in refusals):
             return DeliveryResult("retryable", detail)
         if len(refusals) == len(replies):
-            return DeliveryResult("terminal", detail)
-        _expect_success(*connection.data(mail))
+            return DeliveryResult("terminal", detail, blame="channel")
+        code, text = connection.data(mail)
+        if code >= 300:
+            return _refusal(f"{self._options.host}:{self._options.port}", code, text)
         if refusals:
             log.warning("%s: a recipient was left out. %s", self.name, self._redact(one_line(detail)))
         return DeliveryResult("success", detail)

@@ -10,11 +10,22 @@ from typing import cast
 
 from feedwright.deliver.channels.base import BaseChannel, TextOptions
 from feedwright.deliver.compose import Composer, by_feed, entries_of, notice_as_document, notice_as_item
+from feedwright.deliver.story import match_lines
 from feedwright.deliver.template import MAX_OUTPUT
 from feedwright.deliver.text import VERBATIM
 from feedwright.formats import FORMATS, find_format
 from feedwright.formats.json import to_json
-from feedwright.model.delivery import DeliveryResult, Digest, DigestSchedule, ItemMessage, Message, Notice
+from feedwright.model.delivery import (
+    STDOUT,
+    DeliveredItem,
+    DeliveryResult,
+    Digest,
+    DigestSchedule,
+    Document,
+    ItemMessage,
+    Message,
+    Notice,
+)
 from feedwright.model.feed import Feed
 
 
@@ -27,7 +38,7 @@ class StdoutChannel(BaseChannel[StdoutOptions]):
     """JSON and templates give a line for each item. Other formats give a document for each feed."""
 
     options_type = StdoutOptions
-    destination = "stdout"
+    destination = STDOUT
 
     def _prepare(self, options: StdoutOptions) -> None:
         self._format = find_format(options.format)
@@ -41,6 +52,9 @@ class StdoutChannel(BaseChannel[StdoutOptions]):
     def pack(self, entries: Sequence[ItemMessage]) -> list[Digest]:
         return [Digest(tuple(group)) for group in by_feed(entries)]
 
+    def split(self, document: Document) -> list[Document]:
+        return [document]
+
     async def _attempt(self, message: Message) -> DeliveryResult:
         try:
             # In a thread, since a slow reader at the pipe's other end must not stop the polling.
@@ -52,7 +66,7 @@ class StdoutChannel(BaseChannel[StdoutOptions]):
     def _text(self, message: Message) -> str:
         if self._documents:
             entries = (notice_as_item(message),) if isinstance(message, Notice) else entries_of(message)
-            feed = {**entries[0].feed, "items": [entry.item for entry in entries]}
+            feed = {**entries[0].feed, "items": [_with_match(entry) for entry in entries]}
             return self._format.write(cast(Feed, feed), None)
         if self._options.template:
             parts = (message,) if isinstance(message, Notice) else entries_of(message)
@@ -60,6 +74,14 @@ class StdoutChannel(BaseChannel[StdoutOptions]):
         if isinstance(message, Notice):
             return to_json(notice_as_document(message))
         return "\n".join(to_json(entry.item) for entry in entries_of(message))
+
+
+def _with_match(entry: ItemMessage) -> DeliveredItem:
+    """A feed has no place for a topic's match but the description."""
+    item = entry.item.copy()
+    if lines := match_lines(entry):
+        item["description"] = " ".join([*lines, item["description"] or ""]).strip()
+    return item
 
 
 def _print(text: str) -> None:

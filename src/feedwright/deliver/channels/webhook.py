@@ -1,15 +1,17 @@
 """JSON posted to an address, signed as Standard Webhooks lays down."""
 
+# ruff: noqa: RUF009  # `option` makes a dataclass field.
+
 from __future__ import annotations
 
 import base64
 import hmac
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from feedwright.deliver.channels.base import Options
+from feedwright.deliver.channels.base import Options, option
 from feedwright.deliver.channels.http import HttpChannel, encode_json
 from feedwright.deliver.compose import by_feed, entries_of, notice_as_document, pack_by_size
 from feedwright.fetch.options import check_headers
@@ -23,10 +25,12 @@ SHORTEST_KEY = 24
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class WebhookOptions(Options):
-    url: str
-    secret: list[str] = field(default_factory=list)
+    url: str = option("The address that gets each story as JSON.", secret=True, server=True)
+    secret: list[str] = option(
+        "Signs requests: whsec_ and 24 or more bytes in base64.", factory=list, secret=True
+    )
     """More than one while a key is being replaced."""
-    headers: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, str] = option("Further request headers.", factory=dict, secret=True)
 
 
 class WebhookChannel(HttpChannel[WebhookOptions]):
@@ -55,7 +59,8 @@ class WebhookChannel(HttpChannel[WebhookOptions]):
         headers = {"Idempotency-Key": key}
         if self._keys:
             headers |= self._signature_headers(key, body)
-        return (await self._request("POST", self._url, body, headers)).result()
+        # A receiver that is being deployed answers 404, and Standard Webhooks advises to retry.
+        return (await self._request("POST", self._url, body, headers)).result(passing=(404,))
 
     def _signature_headers(self, message_id: str, body: bytes) -> dict[str, str]:
         timestamp = str(int(time.time()))

@@ -10,9 +10,14 @@ from feedwright.deliver.backlog import describe_message
 from feedwright.run.status import Status, read_status
 from feedwright.store import outbox
 from feedwright.web.context import ServerContext
-from feedwright.web.json_api.shapes import MessageBody, MessageChoice, Requeued
+from feedwright.web.json_api.shapes import MessageBody, MessageChoice
 
 router = APIRouter(tags=["outbox"])
+
+
+class OutboxEntry(MessageBody):
+    source: str | None
+    """The id of the source that it came from."""
 
 
 @router.get("/outbox")
@@ -21,18 +26,20 @@ async def list_messages(
     status: Literal["pending", "parked"] | None = None,
     channel: str | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-) -> list[MessageBody]:
+) -> list[OutboxEntry]:
     """Oldest first."""
     statuses: list[outbox.Status] = [status] if status else ["pending", "parked"]
     entries = await context.store.read(outbox.list_messages, statuses, channel=channel, limit=limit)
-    return [MessageBody.model_validate(describe_message(entry)) for entry in entries]
+    return [OutboxEntry.model_validate(describe_message(entry)) for entry in entries]
 
 
 @router.post("/outbox/retry")
-async def retry_messages(context: ServerContext, choice: MessageChoice | None = None) -> Requeued:
-    """Make messages due at once: all of them, unless some are named."""
+async def retry_messages(context: ServerContext, choice: MessageChoice | None = None) -> backlog.Retried:
+    """Send messages now, all of them unless some are named. `reasons` says why any did not go."""
     ids, channel = (choice.ids or (), choice.channel) if choice else ((), None)
-    return Requeued(queued=await context.store.write(backlog.retry, ids, channel))
+    return await backlog.retry(
+        context.store, context.outlets, context.settings, ids, channel, patience=backlog.REQUEST_PATIENCE
+    )
 
 
 @router.delete("/outbox/{message_id}", status_code=204)

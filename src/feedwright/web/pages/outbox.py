@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from feedwright.deliver import backlog
 from feedwright.store import Connection, outbox, overview
-from feedwright.web.context import ServerContext
+from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.rendering import redirect, render
 
 router = APIRouter(prefix="/outbox")
@@ -19,6 +19,10 @@ _MOST_SHOWN = 100
 
 @router.get("")
 async def show(request: Request, context: ServerContext) -> Response:
+    return await _page(request, context)
+
+
+async def _page(request: Request, context: Context, retried: backlog.Retried | None = None) -> Response:
     pending, parked = await context.store.read(overview.count_unsent)
     return render(
         request,
@@ -26,6 +30,7 @@ async def show(request: Request, context: ServerContext) -> Response:
         entries=await context.store.read(_parked_first),
         pending=pending,
         parked=parked,
+        retried=retried,
         delivers=context.runner is not None,
     )
 
@@ -40,8 +45,15 @@ async def retry(
     request: Request, context: ServerContext, message: Annotated[int | None, Form()] = None
 ) -> Response:
     """With no message named, all of them."""
-    await context.store.write(backlog.retry, () if message is None else [message])
-    return redirect(request, "/outbox", done="retried")
+    ids = () if message is None else [message]
+    retried = await backlog.retry(
+        context.store, context.outlets, context.settings, ids, patience=backlog.REQUEST_PATIENCE
+    )
+    return (
+        await _page(request, context, retried)
+        if retried.reasons
+        else redirect(request, "/outbox", done="retried")
+    )
 
 
 @router.post("/drop")
