@@ -84,6 +84,7 @@ async def test_refusals(build, server, refuse, status, reached, caplog):
     )
     result = await channel.send(story())
     assert (result.status, server.recipients) == (status, reached)
+    assert result.blames_channel == (status == "terminal" and "DATA" not in refuse)
     assert all(reply in result.detail for reply in refuse.values())
     assert ("left out. bo@example.org: SMTP 550" in caplog.text) == (status == "success")
 
@@ -93,7 +94,7 @@ async def test_logins(build, tmp_path):
         right = await build(TO_ANN, **server.settings)
         wrong = await build(TO_ANN | {"password": "not-the-one"}, **server.settings)
         assert (await right.send(alert())).status == "success"
-        assert (await wrong.send(story())).status == "terminal"
+        assert (await wrong.send(story())).blames_channel
     assert "HTTP 503, three times." in part(server.mails[0], "plain")
     assert (await right.send(story())).status == "retryable"
 
@@ -109,9 +110,7 @@ async def test_a_digest_lists_every_story(build, server):
     channel = await build(TO_ANN | {"digest": "daily"}, **server.settings)
     for digest in channel.pack(stories):
         await channel.send(digest)
-    assert [mail["Subject"] for mail in server.mails] == [
-        f"{n} new stories from 3 sources" for n in (100, 30)
-    ]
+    assert [mail["Subject"] for mail in server.mails] == ["130 new stories from 3 sources"]
     markup = "".join(part(mail, "html") for mail in server.mails)
     assert all(markup.count(f'"{entry.item["link"]}"') == 1 for entry in stories)
 

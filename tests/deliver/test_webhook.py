@@ -42,8 +42,8 @@ async def test_the_reference_verifier_judges_signatures(build, origin, secret, s
 @pytest.mark.parametrize(
     ("status", "outcome"),
     [(204, "success")]
-    + [(status, "retryable") for status in (408, 425, 429, 500, 503)]
-    + [(status, "terminal") for status in (301, 307, 400, 401, 404, 410)],
+    + [(status, "retryable") for status in (404, 408, 425, 429, 500, 503)]
+    + [(status, "terminal") for status in (301, 307, 400, 401, 410)],
 )
 async def test_each_status_is_one_attempt(build, origin, status, outcome):
     url = origin.serve("/hook", status=status, headers={"Location": "/elsewhere"})

@@ -6,6 +6,7 @@ construction: no calls, arithmetic, assignments or macros, and one flat loop ove
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import wraps
@@ -88,7 +89,9 @@ class MessageTemplate:
         length = min(field_length, MAX_VALUE)
         fields = _fields(entry, length) | {"digest": {"count": count}}
         if ("item", "title") in self._used and (text := post_text(entry)):
+            # The title is only the start of the text, so the text takes its place and is not said again.
             fields["item"] |= {"title": clip(text, length), "description": ""}
+            return re.sub(r"\n\s*\n", "\n", self._render(fields))
         return self._render(fields)
 
     def _render(self, fields: dict[str, dict[str, Any]]) -> str:
