@@ -2,11 +2,13 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic import command
 from sqlalchemy import insert
 
+import feedwright
 from feedwright.run.jobs import open_queue
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError, sqlite, tables
@@ -86,3 +88,9 @@ def test_an_address_that_waiting_cannot_mend_is_told_apart(ending):
         Store(Settings(database_url=shared_server().url(ending)))
 
     assert "words" not in str(caught.value)
+
+
+def test_no_query_uses_returning_which_sqlite_3_34_lacks():
+    files = Path(feedwright.__file__).parent.rglob("*.py")
+
+    assert [file.name for file in files if ".returning(" in file.read_text("utf-8")] == ["columns.py"]

@@ -202,7 +202,7 @@ async def run_worker(
         reader_pool(settings, processes or usable_cores()) as pool,
     ):
         async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
-            outlets = Outlets(settings, fetcher, channels, flags)
+            outlets = Outlets(settings, fetcher, channels, flags, store=sender_store)
             poller = Poller(store, pipeline, settings, outlets, PollPlan(interval=interval))
             runner = ClusterRunner(store, poller, outlets, settings, sender_store)
             with stopping_on_signal(runner.stop):

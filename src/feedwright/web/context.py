@@ -92,7 +92,7 @@ async def open_context(settings: Settings, executor: Executor | None) -> AsyncIt
     async with AsyncExitStack() as stack:
         store = stack.enter_context(Store(settings))
         fetcher = await stack.enter_async_context(Fetcher(stack.enter_context(pacer_for(store))))
-        outlets = Outlets(settings, fetcher)
+        outlets = Outlets(settings, fetcher, store=store)
         pipeline = await stack.enter_async_context(Pipeline.cached(fetcher, settings, executor))
         poller = Poller(store, pipeline, settings, outlets)
         runner = LocalRunner(store, poller, outlets, settings) if settings.serve_polling else None
