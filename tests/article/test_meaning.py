@@ -24,6 +24,7 @@ def amid(markup, **settings):
         f'<pre><span class="line">{FIRST}</span>\n<span class="line">{SECOND}</span></pre>',
         f'<pre><div class="token-line">{FIRST}<br></div><div class="token-line">{SECOND}<br></div></pre>',
         f'<pre><button>Copy</button><span class="ln">1</span>{FIRST}\n<span class="ln">2</span>{SECOND}</pre>',
+        f'<pre><span style="padding: 0 5px">1</span>{FIRST}\n<span style="padding: 0 5px">2</span>{SECOND}</pre>',
         f"<pre>{FIRST}<br><span>    </span><span>log(day)</span></pre>",
         f"<table><tr><td><pre>1\n2</pre></td><td><pre>{FIRST}\n{SECOND}</pre></td></tr></table>",
         f'<table><tr><td></td><td class="blob-code">{FIRST}</td><tr><td></td><td class="blob-code">{SECOND}</table>',
@@ -107,6 +108,18 @@ def test_raised_and_lowered_text(markup, text):
             "Q=10³",
         ),
         ('<span class="MathJax_Preview">Q</span><script type="math/tex">Q<10^3</script>', "Q<10^3"),
+        (
+            '<mjx-container><svg><g data-mml-node="math"><g data-mml-node="msubsup">'
+            '<g data-mml-node="mi"><path data-c="1D465"/></g><g data-mml-node="mn"><use data-c="32"/></g>'
+            '<g data-mml-node="mi"><path data-c="1D456"/></g></g></g></svg></mjx-container>',
+            "x_i²",
+        ),
+        (
+            '<mjx-container><mjx-math><mjx-msup><mjx-mi><mjx-c class="mjx-c1D465 TEX-I"></mjx-c></mjx-mi>'
+            '<mjx-script><mjx-mn><mjx-c class="mjx-c33"></mjx-c></mjx-mn></mjx-script></mjx-msup></mjx-math>'
+            "</mjx-container>",
+            "x³",
+        ),
         ('<span class="MathJax">Q=103</span><script type="math/tex">Q=10^3</script>', "Q=10^3"),
         (
             f'<span class="mwe-math-element"><i style="display: none">{POWER}</i><img src="/q.svg"></span>',

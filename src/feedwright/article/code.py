@@ -9,7 +9,8 @@ from feedwright.page import Element, Text
 _LINE_NUMBERS = (
     ".gutter, .lineno, .linenos, .linenodiv, .lnt, .ln, .line-numbers-rows, .rouge-gutter, .blob-num, "
     ".hljs-ln-numbers, .crayon-nums, .urvanov-syntax-highlighter-nums, .line-number, .linenumber, "
-    ".react-syntax-highlighter-line-number, .cm-gutters, .CodeMirror-linenumber"
+    ".react-syntax-highlighter-line-number, .cm-gutters, .CodeMirror-linenumber, .select-none, "
+    "[aria-hidden=true], span:is([style*=user-select], [style*=padding])"
 )
 _CODE_CELL = (
     "td:is(.code, .blob-code, .hljs-ln-code, .crayon-code, .urvanov-syntax-highlighter-code, .rouge-code), "
@@ -56,7 +57,7 @@ def _flatten(block: Element) -> None:
     language = _language(block)
     block.remove("button, script, style, svg")
     for number in block.select(_LINE_NUMBERS):
-        if _ONLY_NUMBERS.fullmatch(number.text):
+        if _ONLY_NUMBERS.fullmatch(number.text) and not number.text.isspace():
             number.extract()
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))

@@ -25,6 +25,7 @@ _SHAPES = {
     "munder": ("sub",),
     "munderover": ("sub", "sup"),
 }
+_ACCENTS = {"^": "\u0302", "ˆ": "\u0302", "~": "\u0303", "¯": "\u0304", "˙": "\u0307", "→": "\u20d7"}
 _JOINTS = {"mtable": "; ", "mtr": ", "}
 _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
 _DEEPEST = 60
@@ -67,8 +68,14 @@ def _linear(element: Element, depth: int) -> str:
         return f" {element.text} " if is_word else element.text.strip()
     parts = [_linear(child, depth + 1) for child in inner]
     if tag in _SHAPES:
+        if tag == "mover" and (accent := _ACCENTS.get(parts[-1].strip())):
+            return _grouped(parts[0]) + accent
         scripts = (_script(kind, part.strip()) for kind, part in zip(_SHAPES[tag], parts[1:], strict=False))
-        return _grouped(parts[0]) + "".join(scripts)
+        text = (
+            parts[0].strip() if inner[0].tag in _SHAPES and tag == "mover" else _grouped(parts[0])
+        ) + "".join(scripts)
+        # What follows must not read as more of the script.
+        return text.rstrip() + " " * text[-1:].isascii()
     if tag == "mfrac":
         return f" {'/'.join(map(_grouped, parts))} "
     if tag == "msqrt":
