@@ -4,6 +4,7 @@ from itertools import count
 import pytest
 
 from feedwright.deliver.channels import ChannelFlags
+from feedwright.model.delivery import Document
 from tests.support.chats import SERVICES, TOKEN, Discord, Mastodon, Matrix, Slack, Telegram
 from tests.support.messages import alert, story
 from tests.support.origin import Reply
@@ -199,3 +200,59 @@ async def test_mastodon_counts_a_link_as_23_characters(build, origin):
     title, link = "t" * 476, "https://harbour.example/" + "x" * 900
     await send_paced(await build(service.options), service, story(title=title, link=link))
     assert service.posts == [f"{title}\n{link}"]
+
+
+POST = "The footbridge is shut until Friday, so walkers should go round by the church."
+MATCH = {"topic": "Port", "outlet": "Gazette", "sentence": "Berths *all* reopen, says @ann."}
+
+
+@pytest.mark.parametrize("template", ["", "{{ item.title }}\n{{ item.description }}\n{{ item.link }}"])
+async def test_a_short_post_is_said_whole_and_once(build, service, template):
+    channel = await build(service.options | {"template": template})
+    await send_paced(channel, service, story(title=f"{POST[:22]}…", description=POST))
+    assert service.posts == [f"{POST}\nhttps://harbour.example/notices/1"]
+
+
+async def test_an_episode_without_a_page_leads_to_its_file(build, service):
+    audio = [{"url": "https://harbour.example/1.mp3", "type": "audio/mpeg", "length": 1}]
+    page = {"links": [story().item["link"]], "images": []}
+    bare, linked = (
+        story(link="https://harbour.example/feed", enclosures=audio),
+        story(2, enclosures=audio, extra=page),
+    )
+    await send_paced(await build(service.options), service, bare, linked)
+    assert [post.split()[-1] for post in service.posts] == [audio[0]["url"], linked.item["link"]]
+
+
+async def test_an_address_in_the_text_stays_whole(build, service):
+    address = "https://harbour.example/@desk/a_b_c~d"
+    channel = await build(
+        service.options | {"template": "{{ item.title }} {{ item.description | truncate(20) }}"}
+    )
+    await send_paced(channel, service, story(title=f"See {address}.", description=f"Apply at {address}"))
+    assert address in str(service.payloads[0])
+    assert service.posts[0].endswith(". Apply at…")
+
+
+@pytest.mark.parametrize(
+    "template", ["", "{{ item.link }}", "{{ match.topic }} {{ match.outlet }} {{ match.sentence }}"]
+)
+async def test_a_match_is_shown_once(build, service, template):
+    await send_paced(await build(service.options | {"template": template}), service, story(match=MATCH))
+    assert [service.posts[0].count(words) for words in ("Port", "Gazette", "Berths *all* reopen")] == [
+        1,
+        1,
+        1,
+    ]
+    assert not service.pings
+
+
+async def test_a_document_is_split_between_its_paragraphs(build, service):
+    events = [f"Event {n} & more: {'word ' * 20}\nhttps://harbour.example/a_b/{n}" for n in range(2000)]
+    channel = await build(service.options)
+    parts = channel.split(Document("Briefing", "\n\n".join(events), "a" * 64, html="<p>"))
+    await send_paced(channel, service, *parts)
+    assert 1 < len({part.idempotency_key for part in parts}) == len(parts) <= 10
+    shown = [block for post in service.posts for block in post.removesuffix("\n…").split("\n\n")[1:]]
+    assert shown == events[: len(shown)]
+    assert (len(shown) < len(events)) == service.posts[-1].endswith("…")

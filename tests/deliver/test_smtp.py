@@ -1,6 +1,12 @@
+from email import message_from_bytes, policy
+from email.headerregistry import Address
+from random import Random
+
 import pytest
 
 from feedwright.deliver.channels import ChannelFlags
+from feedwright.deliver.mail import MailWriter
+from feedwright.model.delivery import Digest, Document
 from tests.support.messages import HARBOUR, alert, story
 from tests.support.smtp import MailServer
 
@@ -125,3 +131,61 @@ async def test_templates(build, server):
     (mail,) = server.mails
     assert (mail["Subject"], part(mail, "plain")) == ("[Harbour notices] A < B", "Read A < B\n")
     assert "<b>A &lt; B</b>" in part(mail, "html")
+
+
+TEXT = {
+    "content": '<p>It <b>opens</b>.</p><p onclick="x()">Twice.</p><script>x()</script>',
+    "content_kind": "html",
+}
+
+
+async def test_a_mail_carries_the_story_its_picture_and_its_match(build, server):
+    match = {"topic": "<Port>", "outlet": "Gazette", "sentence": "It opens."}
+    message = story(image="https://harbour.example/a.jpg", match=match, **TEXT)
+    await (await build(TO_ANN, **server.settings)).send(message)
+    markup, text = (part(server.mails[0], kind) for kind in ("html", "plain"))
+    assert "<b>opens</b>" in markup
+    assert "Topic: &lt;Port&gt; · Gazette" in markup
+    assert (markup.count('<img src="https://harbour.example/a.jpg"'), markup.count("x()")) == (1, 0)
+    assert all(words in text for words in ("Twice.", "Topic: <Port>"))
+
+
+@pytest.mark.parametrize(("count", "shown"), [(3, [3, 0]), (100, [0, 100]), (900, [0, 0])])
+async def test_a_digest_says_as_much_as_fits(build, server, count, shown):
+    stories = [story(n, content=f"<p>Twice. {'word ' * 400}</p>", content_kind="html") for n in range(count)]
+    await (await build(TO_ANN, **server.settings)).send(Digest(tuple(stories)))
+    markup = part(server.mails[0], "html")
+    assert [markup.count(words) for words in ("Twice.", "Dredging")] == shown
+    assert markup.count("reopens") == count
+
+
+@pytest.mark.parametrize(
+    ("template", "subject"),
+    [
+        ("Morning news", "Morning news"),
+        ("{{ digest.count }} from {{ feed.title }}", "2 from Harbour notices"),
+        ("{{ item.title }}", "Berth 1 reopens (and 1 more)"),
+    ],
+)
+async def test_a_digest_has_its_channels_subject(build, server, template, subject):
+    await (await build(TO_ANN | {"subject": template}, **server.settings)).send(Digest((story(), story(2))))
+    assert server.mails[0]["Subject"] == subject
+
+
+async def test_a_document_is_one_mail(build, server):
+    channel = await build(TO_ANN | {"subject": "Other"}, **server.settings)
+    (document,) = channel.split(Document("Briefing", "word " * 20_000, "a" * 64, html="<h1>Port</h1>"))
+    await channel.send(document)
+    (mail,) = server.mails
+    assert (mail["Subject"], part(mail, "html").strip()) == ("Briefing", "<h1>Port</h1>")
+    assert part(mail, "plain").count("word") == 20_000
+
+
+def test_subjects_arrive_as_they_were_written():
+    chance, writer = Random(1), MailWriter(subject="", text="", markup="")
+    words = ["a", "port", "Řehoř", "otevřeli", "новости", "港口重新开放", "😀", "x" * 30, "é,", '"b"']
+    ann = Address(addr_spec="ann@example.org")
+    for _ in range(200):
+        title = " ".join(chance.choices(words, k=chance.randint(1, 25)))[:200].strip()
+        raw = writer.write(alert(title), ann, [ann]).as_bytes()
+        assert message_from_bytes(raw, policy=policy.default)["Subject"] == title

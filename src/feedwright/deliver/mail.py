@@ -9,16 +9,15 @@ from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate
-from typing import Literal, cast
+from typing import Literal
 
 from feedwright.deliver.compose import Composer, by_feed, entries_of, subject_of
 from feedwright.deliver.story import entry_link, entry_title, match_lines, post_text
 from feedwright.deliver.template import MAX_OUTPUT, BadTemplateError, MessageTemplate
 from feedwright.deliver.text import VERBATIM, ZERO_WIDTH_SPACE, Dialect, clip, web_link
 from feedwright.formats.text import one_line
-from feedwright.formats.view import ItemView, attachment_label, date_label, view_feed
+from feedwright.formats.view import ItemView, attachment_label, date_label, display_html, view_item
 from feedwright.model.delivery import Document, ItemMessage, Message, Notice
-from feedwright.model.feed import Feed
 
 MAX_SUBJECT = 200
 MAX_TEASER = 600
@@ -125,12 +124,17 @@ def _standard_bodies(entries: Sequence[ItemMessage]) -> tuple[str, str]:
 def _feed_bodies(entries: list[ItemMessage], depth: Depth) -> tuple[str, str]:
     feed = entries[0].feed
     title = one_line(feed["title"])
-    items = [entry.item if depth == "content" else {**entry.item, "content": ""} for entry in entries]
-    views = view_feed(cast(Feed, {**feed, "items": items}), None).items
-    stories = list(zip(entries, views, strict=True))
+    stories = [(entry, _view(entry, depth)) for entry in entries]
     text = "\n\n".join([title, *(_story_text(*story, depth) for story in stories)])
     head = f'<p dir="auto"><small>{_anchor(title, feed["link"])}</small></p>'
     return text, "\n".join([head, *(_story_html(*story, depth) for story in stories)])
+
+
+def _view(entry: ItemMessage, depth: Depth) -> ItemView:
+    item = entry.item.copy()
+    if depth != "content":
+        item["content"], item["description"] = "", clip(item["description"] or "", MAX_TEASER)
+    return view_item(item)
 
 
 def _story_text(entry: ItemMessage, view: ItemView, depth: Depth) -> str:
@@ -140,7 +144,7 @@ def _story_text(entry: ItemMessage, view: ItemView, depth: Depth) -> str:
 
         body = "\n" + (view.text or html_to_text(view.html))
     elif depth != "title" and not post_text(entry):
-        body = _teaser(view, depth)
+        body = view.summary
     link = entry_link(entry)
     files = [one.url for one in view.attachments if one.url != link and depth != "title"]
     return "\n".join(
@@ -157,9 +161,7 @@ def _story_html(entry: ItemMessage, view: ItemView, depth: Depth) -> str:
         return f'<p dir="auto">{title}{why and f"<br><small>{why}</small>"}</p>'
     byline = [view.author, date_label(view.published) if view.published else ""]
     small_print = html.escape(" · ".join(filter(None, byline)))
-    body = view.html or (view.summary and f"<p>{html.escape(_teaser(view, depth))}</p>")
-    if view.image and "<img" not in body:
-        body = f'<p><img src="{html.escape(view.image)}" alt=""></p>{body}'
+    body = display_html(view)
     files = "<br>".join(_anchor(attachment_label(one), one.url) for one in view.attachments)
     # A short post's title is the start of its text, so its link stands in the small print.
     is_post = bool(post_text(entry))
@@ -174,10 +176,6 @@ def _story_html(entry: ItemMessage, view: ItemView, depth: Depth) -> str:
         files and f"<p>{files}</p>",
     ]
     return f'<div dir="auto">{"".join(parts)}</div>'
-
-
-def _teaser(view: ItemView, depth: Depth) -> str:
-    return view.summary if depth == "content" else clip(view.summary, MAX_TEASER)
 
 
 def _anchor(title: str, url: str) -> str:

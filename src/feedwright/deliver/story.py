@@ -26,7 +26,9 @@ def post_text(entry: ItemMessage) -> str:
 def entry_link(entry: ItemMessage) -> str:
     """The story's page or, for an episode that has none, its file."""
     item = entry.item
-    has_page = item["link"] not in ("", entry.feed["link"]) and item.get("extra", {}).get("links")
+    has_page = item["link"].partition("#")[0] not in ("", entry.feed["link"]) and item.get("extra", {}).get(
+        "links"
+    )
     files = () if has_page else (web_link(one["url"]) for one in item.get("enclosures") or ())
     return next(filter(None, files), web_link(item["link"]))
 
