@@ -5,6 +5,7 @@
 feedparser reads the original and the XML, and `json` the JSON Feed. A value counts where the original has
 it, and survives if the written entry that is most like its entry has it too. Links are compared without
 tracking parameters, and a click counter's link by the address that it names. Text survives if every word does.
+Pictures that differ only in query are one, and a thumbnail counts where no larger picture is attached.
 """
 
 from __future__ import annotations
@@ -36,7 +37,9 @@ TAG = re.compile(
 
 
 def words(markup):
-    return set(re.findall(r"\w+", html.unescape(TAG.sub(" ", markup))))
+    root = lxml.html.fragment_fromstring(re.sub("[\x00-\x08\x0b-\x1f]", " ", markup), create_parent=True)
+    texts = root.xpath("//text()[not(ancestor::script|ancestor::style|ancestor::svg)] | //img/@alt")
+    return set(re.findall(r"\w+", " ".join(texts)))
 
 
 def letters(text):
@@ -69,7 +72,9 @@ def entry_of(link, title, date, authors, categories, files, pictures, body):
         "authors": set(map(letters, authors)),
         "categories": set(map(letters, categories)),
         "enclosures": {address(file, URL) for file in files if file},
-        "pictures": {address(picture, base) for picture in [*pictures, *pictures_in(body)] if picture},
+        "pictures": {
+            address(picture, base).partition("?")[0] for picture in [*pictures, *pictures_in(body)] if picture
+        },
         "text": words(body),
     }
     return {name: set(filter(None, values)) for name, values in fields.items()}
@@ -90,7 +95,7 @@ def from_xml(document):
             [each.get("name", "") for each in entry.get("authors", [])],
             [each.get("label") or each["term"] or "" for each in entry.get("tags", [])],
             [entry["feedburner_origenclosurelink"]] if "feedburner_origenclosurelink" in entry else files,
-            [each.get("url") for each in images + thumbnails[:1]],
+            [each.get("url") for each in images or thumbnails[:1]],
             " ".join(
                 html.escape(part["value"]) if part.get("type") == "text/plain" else part["value"]
                 for part in parts
@@ -119,7 +124,14 @@ def from_json(document):
 def lost(field, before, after):
     if field == "authors":
         return {name for name in before[field] if name not in "".join(after[field])}
-    also = {"text": after["summary"], "pictures": after["enclosures"], "enclosures": after["media"]}
+    if field == "text":
+        # Words in neighbouring spans are one run of letters once the spans are gone.
+        kept = " ".join(after["text"] | after["summary"])
+        return {word for word in before["text"] - after["text"] if word not in kept}
+    also = {
+        "pictures": {file.partition("?")[0] for file in after["enclosures"]},
+        "enclosures": after["media"],
+    }
     return before[field] - after[field] - also.get(field, set())
 
 

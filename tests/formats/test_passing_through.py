@@ -85,6 +85,12 @@ def test_the_real_link_replaces_a_counter_and_changes_no_id():
     [
         ('<media:thumbnail url="/a.jpg"/>', "Words", 1),
         ('<media:thumbnail url="/a-90x90.jpg"/>', '<img src="/a.jpg">', 1),
+        ('<media:thumbnail url="/a.jpg"/>', '<img src="/icon.png" width="16">', 2),
+        (
+            '<media:content url="/a.jpg"><media:description>A</media:description></media:content>',
+            '<img src="/b.jpg">',
+            1,
+        ),
         ('<enclosure url="/a.jpg" type="image/jpeg"/>', "Words", 1),
         ('<media:content url="/a.jpg"/><media:content url="/b.jpg"/>', '<img src="/b.jpg?w=5">', 2),
         ('<media:group><media:content url="/a.jpg"/><media:content url="/b.jpg"/></media:group>', "", 1),

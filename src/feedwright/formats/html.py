@@ -101,8 +101,8 @@ def _page(view: FeedView, address: str = "") -> Iterator[str]:
 
 def _article(item: ItemView) -> Iterator[str]:
     yield '<article dir="auto">'
-    if item.image and not item.pictures and "<img" not in item.html:
-        yield f'<img class="picture" src="{escape(item.image)}" alt="" loading="lazy">'
+    if lead := item.lead_picture:
+        yield f'<img class="picture" src="{escape(lead)}" alt="" loading="lazy">'
     yield f'<h2 class="title">{_linked(item.title, item.link)}</h2>'
     labels = [f"<bdi>{escape(label)}</bdi>" for label in credits_of(item)]
     if moment := item.published:
@@ -110,7 +110,7 @@ def _article(item: ItemView) -> Iterator[str]:
     if labels:
         yield f'<p class="quiet">{" · ".join(labels)}</p>'
     if item.html or item.pictures:
-        yield f'<div class="content">{display_html(replace(item, image=None))}</div>'
+        yield f'<div class="content">{display_html(item if item.pictures else replace(item, image=None))}</div>'
     elif item.summary:
         yield item.summary_html
     if item.comments:

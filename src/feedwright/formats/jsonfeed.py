@@ -40,7 +40,7 @@ def _item(item: ItemView) -> dict[str, object]:
         date_published=item.published and item.published.isoformat(),
         date_modified=item.revised and item.revised.isoformat(),
         authors=item.byline and [{"name": item.byline}],
-        tags=item.categories,
+        tags=list(dict.fromkeys(item.categories + _keywords(item))),
         image=item.image,
         attachments=[
             _present(
@@ -55,9 +55,16 @@ def _item(item: ItemView) -> dict[str, object]:
     )
 
 
+def _extension(item: ItemView, name: str) -> str:
+    return next((each["text"] for each in item.extensions if each["name"] == name), "")
+
+
+def _keywords(item: ItemView) -> list[str]:
+    return [word for part in _extension(item, "itunes:keywords").split(",") if (word := part.strip())]
+
+
 def _duration(item: ItemView) -> int | None:
-    spelled = next((each["text"] for each in item.extensions if each["name"] == "itunes:duration"), "")
-    if not (parts := _DURATION.fullmatch(spelled)):
+    if not (parts := _DURATION.fullmatch(_extension(item, "itunes:duration"))):
         return None
     return sum(int(part) * 60**place for place, part in enumerate(reversed(parts[1].split(":"))))
 

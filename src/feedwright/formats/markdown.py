@@ -40,8 +40,8 @@ def _item_blocks(item: ItemView) -> Iterator[str]:
     yield f"## {_linked(item.title, item.link)}"
     dates = [date_label(item.published)] if item.published else []
     yield escape_markdown(" · ".join(dates + credits_of(item)))
-    if item.image and not item.pictures and "<img" not in item.html:
-        yield f"![]({_destination(item.image)})"
+    if lead := item.lead_picture:
+        yield f"![]({_destination(lead)})"
     if item.html and (not item.text or "<pre>" in item.html):
         from feedwright.page.markup import html_to_markdown
 

@@ -6,7 +6,7 @@ Feeds also come from plugins and from callers of `format_feed`, so no key is tak
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 from html import escape, unescape
 from urllib.parse import unquote
@@ -57,6 +57,16 @@ class ItemView:
     comments: str | None
     source: ItemSource | None
     extensions: list[Extension]
+
+    @property
+    def lead_picture(self) -> str | None:
+        """Its picture, if the text shows none. One with pictures mostly has it, at another address."""
+        if self.image and "<img" in self.html:
+            from feedwright.page.markup import has_picture
+
+            if has_picture(self.html) or _picture_key(self.image) in _pictures_in(self.html):
+                return None
+        return None if self.pictures else self.image
 
     @property
     def summary_html(self) -> str:
@@ -130,9 +140,8 @@ def display_html(item: ItemView, *, shows_attachments: bool = False) -> str:
     """
     body = item.html or item.summary_html
     attached = {_picture_key(each.url) for each in item.attachments if shows_attachments}
-    # A text with pictures mostly has the item's own among them, in another size or at another address.
-    if item.image and not item.pictures and "<img" not in body and _picture_key(item.image) not in attached:
-        body = _picture_html(Picture(url=item.image, description="")) + body
+    if (lead := item.lead_picture) and _picture_key(lead) not in attached:
+        body = _picture_html(Picture(url=lead, description="")) + body
     further = (one for one in further_pictures(item) if _picture_key(one["url"]) not in attached)
     return body + "".join(map(_picture_html, further))
 
@@ -145,6 +154,9 @@ def feed_content(item: ItemView) -> str:
 
 def further_pictures(item: ItemView) -> list[Picture]:
     """Those of the item's attached pictures that its text does not show."""
+    # A single one is the item's own picture, which a text with pictures has at another address.
+    if len(item.pictures) == 1 and not replace(item, pictures=[]).lead_picture:
+        return []
     shown = _pictures_in(item.html) if item.pictures else set()
     return [one for one in item.pictures if _picture_key(one["url"]) not in shown]
 

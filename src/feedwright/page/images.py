@@ -26,11 +26,12 @@ _FORMULA_NAME = re.compile(r"\b(?:(?:la)?tex|math|equation|formula)\b", re.IGNOR
 _TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|^\$.+\$$")
 # Icons, bullets and counters declare a side below this many pixels.
 _SMALLEST_SIDE = 40
+_SMALLEST_ICON = 8
 
 
-def image_address(element: Element, page: Page) -> str | None:
+def image_address(element: Element, page: Page, *, with_icons: bool = False) -> str | None:
     """The absolute address of the picture that `element` shows, if it shows a real one."""
-    if _is_tiny(element):
+    if _is_tiny(element, _SMALLEST_ICON if with_icons else _SMALLEST_SIDE):
         return None
     for candidate in _candidates(element):
         name = candidate.partition("?")[0][-_LONGEST_PLACEHOLDER:]
@@ -44,21 +45,26 @@ def image_address(element: Element, page: Page) -> str | None:
     return None
 
 
-def _is_tiny(element: Element) -> bool:
+def is_icon(image: Element) -> bool:
+    """Whether it is a sign within the text, and no picture of the story."""
+    return _is_tiny(image, _SMALLEST_SIDE) or _is_formula(image)
+
+
+def _is_tiny(element: Element, least: int) -> bool:
     width, height = element.attr("width"), element.attr("height")
     # A lazy placeholder may declare 0 or 1 for a picture that is large.
     if not (width or height) or element.attr("data-src"):
         return False
-    return all(_is_short(side) for side in (width, height) if side) and not _is_formula(element)
+    return all(_is_short(side, least) for side in (width, height) if side) and not _is_formula(element)
 
 
 def _is_formula(image: Element) -> bool:
     return bool(_FORMULA_NAME.search(image.attr("class") or "") or _TEX.search(image.attr("alt") or ""))
 
 
-def _is_short(side: str) -> bool:
+def _is_short(side: str, least: int) -> bool:
     side = side.removesuffix("px")
-    return len(side) < 3 and side.isdecimal() and int(side) < _SMALLEST_SIDE
+    return len(side) < 3 and side.isdecimal() and int(side) < least
 
 
 def _candidates(element: Element) -> Iterator[str]:

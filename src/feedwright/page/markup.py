@@ -12,7 +12,7 @@ from turbohtml.clean import OnDisallowed, Policy, Sanitizer
 
 from feedwright.model.links import resolve_link
 from feedwright.page.document import Page
-from feedwright.page.images import image_address
+from feedwright.page.images import image_address, is_icon
 from feedwright.page.markdown import to_markdown
 from feedwright.page.meaning import REPEATS, bracket_readings, spell_out
 from feedwright.page.notation import math_text, script_text
@@ -137,9 +137,13 @@ def read_fragment(html: str, base_url: str, story_url: str | None = None) -> Fra
     root = _parse_with_addresses(html, base_url, story_url or base_url)
     words = _take_text(copy(root))
     spell_out(root)
-    image, safe = root.select_one("img"), _sanitized(root)
+    image, safe = _first_picture(root), _sanitized(root)
     text = readable_text(safe) if _NOTATION.search(safe) else words
     return Fragment(safe, words, text, image.attr("src") if image else None)
+
+
+def has_picture(html: str) -> bool:
+    return "<img" in html and _first_picture(_parse(html)) is not None
 
 
 def html_to_markdown(html: str) -> str:
@@ -161,6 +165,10 @@ def _sanitized(root: Element) -> str:
             if isinstance(holder, Element) and holder != root and holder.tag not in _NEVER_STRIPPED:
                 holder.unwrap()
     return _SANITIZER.sanitize(root.inner_html).strip()
+
+
+def _first_picture(root: Element) -> Element | None:
+    return next((image for image in root.iter_elements("img") if not is_icon(image)), None)
 
 
 def _for_display(root: Element) -> None:
@@ -186,7 +194,7 @@ def _parse_with_addresses(html: str, base_url: str, story_url: str) -> Element:
             element.replace_with(Text(element.attr("alt") or ""))
             continue
         holder = element.select_one("source") if element.tag == "picture" else element
-        source = image_address(holder, page) if holder is not None else None
+        source = image_address(holder, page, with_icons=True) if holder is not None else None
         # A lazy picture is often followed by a plain copy, for readers without scripts.
         is_copy = source == shown and element.closest("noscript") is not None
         _show_picture(element, None if is_copy else source)

@@ -213,6 +213,8 @@ def _pictures(fields: Fields, media: list[Element], files: list[Enclosure]) -> l
         key = name if parent is fields.element else parent
         if width > widths.get(key, -1):
             caption = _first_line(Fields(each, fields.base), "description")
+            if not caption and parent is not None and parent is not fields.element:
+                caption = _first_line(Fields(parent, fields.base), "description")
             widths[key], found[key] = width, Picture(url=url, description=caption)
     by_url = {picture["url"]: picture for picture in found.values()}
     for file in files:
