@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -63,9 +64,19 @@ class Killed(BaseException):
     """Nothing in the watcher catches it, so nothing more is written."""
 
 
-class InlineStore(Store):
+class InlineExecutor(ThreadPoolExecutor):
     """Spares the threads, whose order no seed decides."""
 
+    def submit(self, function, /, *args, **named):
+        future = Future()
+        try:
+            future.set_result(function(*args, **named))
+        except Exception as error:  # noqa: BLE001 - it is raised where the future is awaited
+            future.set_exception(error)
+        return future
+
+
+class InlineStore(Store):
     is_full = staticmethod(lambda: False)
 
     async def read(self, query, *args, **named):
@@ -222,6 +233,7 @@ class Watcher:
 async def simulate(days, count, seed, mishap_rate=1.0):
     """The figures of one run, and the world that they were counted in."""
     world = World(count, seed)
+    asyncio.get_running_loop().set_default_executor(InlineExecutor())
     with tempfile.TemporaryDirectory() as folder:
         database = Path(folder, "feedwright.db")
         with InlineStore(world.settings(database)) as store:

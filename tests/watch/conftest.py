@@ -54,7 +54,7 @@ class Rig:
         return await self.store.read(sources.get_source, source_id)
 
     def poller(self, **plan):
-        outlets = Outlets(self.settings, self.fetcher)
+        outlets = Outlets(self.settings, self.fetcher, store=self.store)
         pipeline = Pipeline(self.fetcher)
         return Poller(self.store, pipeline, self.settings, outlets, PollPlan(**plan), lambda: self.now)
 
@@ -63,7 +63,7 @@ class Rig:
         return await self.poller(**plan).poll(source_id)
 
     async def deliver(self, name="a", **how):
-        channel = Outlets(self.settings, self.fetcher).get(name)
+        channel = Outlets(self.settings, self.fetcher, store=self.store).get(name)
         return await Sender(self.store, channel, self.settings, clock=lambda: self.now).deliver(**how)
 
     async def waiting(self, name="a"):

@@ -82,11 +82,11 @@ def test_a_webhook_outage_is_pending_then_parked_then_retried(origin):
     outputs = [run(*watch, exits=1).output]
     assert posted(origin) == [2, 2, 2]
 
-    origin.serve("/hook", status=404)
+    origin.serve("/hook", status=422)
     outputs += [run(*watch, exits=1).output, run("outbox", "list").output]
     first, second = listed("outbox")
     assert (first["status"], second["status"]) == ("parked", "parked")
-    assert "404" in outputs[-1]
+    assert "422" in outputs[-1]
     run("outbox", "drop", exits=2)
     run("outbox", "drop", first["id"])
     run("outbox", "retry", first["id"], exits=1)

@@ -69,7 +69,9 @@ async def test_a_shell_that_never_changes_is_rendered_at_every_poll(rig, way):
     )
     source = await rig.add("/app", render=way == "render" or None)
     async with Pipeline(rig.fetcher) as pipeline:
-        poller = Poller(rig.store, pipeline, rig.settings, Outlets(rig.settings, rig.fetcher))
+        poller = Poller(
+            rig.store, pipeline, rig.settings, Outlets(rig.settings, rig.fetcher, store=rig.store)
+        )
         for first in (1, 0):
             rig.site.serve("/data", json.dumps({"html": town_page(range(first, 6))}))
             await poller.poll(source)

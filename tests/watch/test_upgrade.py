@@ -34,7 +34,7 @@ def settings(tmp_path, monkeypatch):
 async def test_nothing_is_sent_again_no_id_changes_and_no_new_story_is_lost(settings, newest):
     fetcher = wired_fetcher(lambda url, *_: (200, {}, PAGES[url](range(newest, newest - 9, -1))), lambda: NOW)
     with Store(settings) as store:
-        outlets = Outlets(settings, fetcher, ["webhook"])
+        outlets = Outlets(settings, fetcher, ["webhook"], store=store)
         poller = Poller(store, Pipeline(fetcher), settings, outlets, clock=lambda: NOW)
         for url in PAGES:
             source = await store.read(sources.find_by_address, url)

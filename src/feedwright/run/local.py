@@ -129,6 +129,7 @@ class LocalRunner:
 
     async def _poll(self, source: Due, *, only_if_due: bool = False) -> Polled | None:
         async with self._limiter.slot(source.host):
+            await self._dispatcher.make_way()
             polled = await self._poller.poll(source.id, only_if_due=only_if_due)
         if polled and polled.queued:
             self._dispatcher.wake()
@@ -168,7 +169,7 @@ async def run_watch(watch: Watch, settings: Settings) -> bool:
     """Says whether the run ended well: no source failed, and nothing is left undelivered."""
     with Store(settings) as store, pacer_for(store) as pacer, reader_pool(settings) as pool:
         async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
-            outlets = Outlets(settings, fetcher, watch.channels, watch.flags)
+            outlets = Outlets(settings, fetcher, watch.channels, watch.flags, store=store)
             watched = await _sources(watch, store)
             interval = settings.watch_interval if watch.urls and watch.interval is None else watch.interval
             plan = PollPlan(scheduled=not watch.urls, interval=interval, backfill=watch.backfill)

@@ -110,6 +110,8 @@ class Poller:
             )
             return Polled(source=source, wait=(state.hold_until - now).total_seconds(), failed=True)
 
+        if self._outlets:
+            await self._outlets.refresh()
         channels, all_usable = self._channels(source)
         try:
             definition = replace(FeedDefinition.of_source(source, self._settings), hint=self._plan.hint)
