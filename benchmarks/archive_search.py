@@ -1,10 +1,10 @@
-"""How the time of a search grows with the archive.
+"""How long a search of a large archive takes.
 
-    python benchmarks/archive_search.py [--sizes 100000 1000000] [--words 60] [--postgres]
+    python benchmarks/archive_search.py [--size 1000000] [--words 60] [--postgres]
 
-It fills an empty database with made-up stories whose words follow Zipf's law, and times the same searches at
-each size: the best of nine, from the query to twenty results with snippets. CPU time, which other load on the
-machine changes far less, includes that of PostgreSQL's process. That needs Linux.
+It archives 5,000 made-up stories whose words follow Zipf's law, and copies them within the database, each
+copy with its own source and date. It then times each search, from the query to the total and twenty results
+with snippets: the best of three, in CPU time, with that of PostgreSQL's process. That needs Linux.
 """
 
 import argparse
@@ -21,71 +21,102 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from feedwright.archive.search import search
 from feedwright.model.article import Record, Scope
+from feedwright.model.query import FIELDS
+from feedwright.query.matching import StoryText
+from feedwright.query.syntax import parse_query
 from feedwright.settings import Settings
 from feedwright.store import Store
-from feedwright.store.archive import index
+from feedwright.store.archive import fts5, index
 from feedwright.store.archive.tables import articles
 from tests.support.postgres import Postgres
 
+DISTINCT = 5000
 START = datetime(2020, 1, 1, tzinfo=UTC)
-BETWEEN_STORIES = timedelta(minutes=3)
 VOCABULARY = [f"w{rank}" for rank in range(1, 50_001)]
 HAN = [chr(0x4E00 + rank) for rank in range(3000)]
 WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(VOCABULARY) + 1)))
 SEARCHES = {
+    "word in 0.1% of stories": ("permille", Scope()),
+    "word in 1%": ("percent", Scope()),
+    "word in 10%": ("tenth", Scope()),
     "word in most stories": ("w1", Scope()),
-    "common word": ("w100", Scope()),
-    "uncommon word": ("w3000", Scope()),
-    "rare word": ("w40000", Scope()),
     "absent word": ("nowhere", Scope()),
-    "two words": ("w20 w150", Scope()),
-    "phrase": ('"w2 w7"', Scope()),
+    "two common words": ("tenth w20", Scope()),
+    "OR and a minus": ("(percent OR permille) -w20", Scope()),
+    "prefix": ("perc*", Scope()),
+    "in the title": ("title:w100", Scope()),
+    "phrase": ('"w20 w30"', Scope()),
     "Chinese phrase": (HAN[0] + HAN[1] + HAN[0], Scope()),
-    "word in one source": ("w10", Scope(source_id=7)),
-    "word in an early month": ("w10", Scope(since=START + timedelta(20), until=START + timedelta(50))),
+    "word in 10%, one source": ("tenth", Scope(source_ids=frozenset([7]))),
+    "word in 10%, one month": ("tenth", Scope(since=START + timedelta(20), until=START + timedelta(50))),
+    "rare phrase of the commonest words": ('"w1 w3 w2 w4"', Scope()),
     "no query": ("", Scope()),
-    "common words that are a rare phrase": ('"w5 w3 w9 w4 w8"', Scope()),
 }
 
 
 def record(number, words, chance):
     def text(length):
-        if number % 10:
+        if number % 10 != 1:
             return " ".join(chance.choices(VOCABULARY, cum_weights=WEIGHTS, k=length))
         return "".join(chance.choices(HAN, cum_weights=WEIGHTS[: len(HAN)], k=length))
 
-    published, source = START + number * BETWEEN_STORIES, chance.randrange(200)
+    marks = [
+        word for word, every in (("tenth", 10), ("percent", 100), ("permille", 1000)) if not number % every
+    ]
+    published, source = START + number * timedelta(minutes=3), chance.randrange(200)
     return Record(
         id=number,
         title=text(7),
         link=f"https://news.example/{number}",
         summary=None,
-        full_content=text(words),
+        full_content=" ".join([text(words), *marks]),
         content_html=None,
         word_count=words,
         source=f"Source {source}",
         source_id=source,
+        language="en",
         published_at=published,
         crawled_at=published,
         created_at=published,
     )
 
 
-def fill(store, numbers, words, chance):
-    """As `records.save` would, but a thousand at a time."""
-    for start in range(0, len(numbers), 1000):
-        with store.writing() as connection:
-            batch = [record(number, words, chance) for number in numbers[start : start + 1000]]
-            entries = index.add_entries(connection, batch)
-            rows = [
-                {name: getattr(one, name) for name in Record.__slots__}
-                | {"entry": entry, "dated_at": one.dated_at, "attempts": 1, "host": "news.example"}
-                for one, entry in zip(batch, entries, strict=True)
-            ]
-            connection.execute(articles.insert(), rows)
-    with store.writing() as connection:
-        if connection.dialect.name == "postgresql":
-            connection.exec_driver_sql("ANALYZE")  # Autovacuum would soon do this.
+def fill(connection, size, words):
+    chance, run = random.Random(1), connection.exec_driver_sql
+    batch = [record(number, words, chance) for number in range(1, DISTINCT + 1)]
+    rows = [
+        {name: getattr(one, name) for name in Record.__slots__}
+        | {"entry": entry, "dated_at": one.dated_at, "attempts": 1, "host": "news.example"}
+        for one, entry in zip(batch, index.add_entries(connection, batch), strict=True)
+    ]
+    connection.execute(articles.insert(), rows)
+    is_sqlite, fields = connection.dialect.name == "sqlite", ", ".join(FIELDS)
+    if is_sqlite:
+        columns = f"{fields}, every"
+        run(f"CREATE TEMP TABLE originals (entry, {columns})")
+        terms = [(one.id, *fts5._row(StoryText.of_record(one)).values()) for one in batch]
+        run(f"INSERT INTO originals VALUES ({', '.join('?' * len(terms[0]))})", terms)
+        run("INSERT INTO article_terms (article_terms, rank) VALUES ('hashsize', 64000000)")
+        run("PRAGMA cache_size = -200000")
+    else:
+        columns = f"terms, {fields}"
+        run("CREATE TEMP TABLE originals AS SELECT * FROM article_terms; DROP INDEX article_terms_search")
+    kept = "attempts, word_count, host, source, title, language, full_content, created_at"
+    for copy in range(1, size // DISTINCT):
+        shift, days = copy * DISTINCT, copy * 10
+        date = f"datetime(dated_at, '+{days} days')" if is_sqlite else f"dated_at + interval '{days} days'"
+        run(
+            f"INSERT INTO articles (id, entry, link, source_id, dated_at, {kept}) SELECT id + {shift},"
+            f" entry + {shift}, link || '/{copy}', (source_id + {copy}) - (source_id + {copy}) / 200 * 200,"
+            f" {date}, {kept} FROM articles WHERE id <= {DISTINCT}"
+        )
+        key = "rowid" if is_sqlite else "entry"
+        run(f"INSERT INTO article_terms ({key}, {columns}) SELECT entry + {shift}, {columns} FROM originals")
+    if is_sqlite:
+        run("PRAGMA cache_size = -2000")
+    else:
+        run("SET LOCAL maintenance_work_mem = '256MB'")
+        run("CREATE INDEX article_terms_search ON article_terms USING gin (terms); ANALYZE")
 
 
 def cpu_clock(connection):
@@ -98,38 +129,35 @@ def cpu_clock(connection):
 
 
 def measure(store, query, scope):
-    """Milliseconds of the clock and of the CPU, and the number of results."""
-    walls, cpus = [], []
-    for _ in range(9):
+    """Seconds of the CPU, and the number of matches. A slow search is run only once."""
+    times = []
+    while len(times) < 3 and sum(times) < 2:
         with store.reading() as connection:
             cpu_time = cpu_clock(connection)
-            wall, cpu = time.perf_counter(), cpu_time()
-            hits = search(connection, query, scope)
-            walls.append(time.perf_counter() - wall)
-            cpus.append(cpu_time() - cpu)
-    return 1000 * min(walls), 1000 * min(cpus), len(hits)
+            start = cpu_time()
+            total = search(connection, scope.narrowed(parse_query(query))).total
+            times.append(cpu_time() - start)
+    return min(times), total
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sizes", type=int, nargs=2, default=[100_000, 1_000_000])
+    parser.add_argument("--size", type=int, default=1_000_000, help="The number of stories.")
     parser.add_argument("--words", type=int, default=60, help="The length of a story.")
     parser.add_argument("--postgres", action="store_true", help="Start a server. Default: SQLite.")
     given = parser.parse_args()
-    chance, results = random.Random(1), []
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
         url = stack.enter_context(Postgres()).new_database() if given.postgres else ""
         store = stack.enter_context(Store(Settings(home=home, database_url=url)))
-        for done, size in itertools.pairwise([0, *given.sizes]):
-            fill(store, range(done + 1, size + 1), given.words, chance)
-            results.append([measure(store, *asked) for asked in SEARCHES.values()])
-    print(
-        f"{'ms: clock, CPU (results)':36}", *(f"{size:>22,}" for size in given.sizes), "  ratios: clock, CPU"
-    )
-    for name, small, large in zip(SEARCHES, *results, strict=True):
-        times = (f"{wall:8.1f} {cpu:8.1f} ({hits:2})" for wall, cpu, hits in (small, large))
-        print(f"{name:36}", *times, f"{large[0] / small[0]:15.1f} {large[1] / small[1]:4.1f}")
+        with store.writing() as connection:
+            cpu_time = cpu_clock(connection)
+            start = cpu_time()
+            fill(connection, given.size, given.words)
+            print(f"Loaded in {cpu_time() - start:.0f} s of CPU.\n{'':36}{'CPU ms':>8}{'matches':>10}")
+        for name, asked in SEARCHES.items():
+            seconds, total = measure(store, *asked)
+            print(f"{name:36}{1000 * seconds:8.0f}{total:10,}", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
+from unicodedata import combining
 
 from feedwright.model.query import And, Not, Phrase, Query, Term, Word, terms_of
 from feedwright.query.words import forms_of, is_unspaced, lowered, placed_words, stemming_language, words_in
@@ -158,10 +159,10 @@ def _occurrences(term: Term, forms: list[tuple[str, tuple[str, ...]]], language:
     ]
 
 
-def _lowered_with_origins(passage: str) -> tuple[str, list[int]]:
+def _lowered_with_origins(passage: str) -> tuple[str, Sequence[int]]:
     """Lowering may change a length, so this also gives the place that each character came from."""
-    from unicodedata import combining
-
+    if len(text := lowered(passage)) == len(passage) and text == passage.lower():
+        return text, range(len(text) + 1)
     # A letter is lowered with the marks and Hangul vowels that join it.
     joins = (combining(char) or char in "\uff9e\uff9f" or "\u1160" <= char <= "\u11ff" for char in passage)
     starts = [at for at, is_joined in enumerate(joins) if not (at and is_joined)]

@@ -84,6 +84,7 @@ def command(
     """Make a feed of a news page. Several addresses merge into one feed."""
     from feedwright.model.addresses import normalize_address
     from feedwright.pipeline.definition import FeedDefinition
+    from feedwright.pipeline.first_seen import with_first_seen
     from feedwright.query.filters import ItemFilter
     from feedwright.query.periods import parse_period
 
@@ -120,7 +121,7 @@ def command(
         log.warning("No items were found.")
     is_refused = fail_on_empty and not items
     if not (is_refused and output):
-        write_output(render_feed(built.feed, fmt), output)
+        write_output(render_feed(with_first_seen(built.feed, fmt, settings, output), fmt), output)
     if is_refused or built.errors:
         raise click.exceptions.Exit(EXIT_FAILURE if built.errors else EXIT_EMPTY)
 

@@ -37,9 +37,9 @@ _INSERT = text(
     f"INSERT INTO article_terms (entry, terms, {', '.join(FIELDS)})"
     f" VALUES (:entry, CAST(:terms AS tsvector), :{', :'.join(FIELDS)})"
 )
-# The story's fields are told apart by weight, and the others by a mark before each term. A term's places
-# only count its uses, of which more than these would hardly change the rank.
-_WEIGHT = {"title": "A", "description": "B", "content": "C"}
+# The summary and the text are told apart by weight, and the other fields by a mark before each term, which
+# the index alone can answer. A term's places only count its uses: more would hardly change the rank.
+_WEIGHT = {"description": "B", "content": "C"}
 _PLACES = {"title": ["1A"], "description": ["2B"], "content": [f"{place}C" for place in range(3, 9)]}
 _WORTH_OF_DCBA = "'{0.2, 0.2, 0.4, 1}'::real[]"
 _BY_LOG_OF_LENGTH = 1
@@ -82,9 +82,11 @@ def matching(connection: Connection, query: Query, languages: Sequence[str], sco
 def _vector(story: StoryText) -> str:
     places: defaultdict[str, list[str]] = defaultdict(list, {EVERY: ["1"]})
     for name in sorted(FIELDS, key="content".__eq__):
-        mark, free = _mark(name), _PLACES.get(name, ["1"])
-        for term, uses in Counter(story.field(name).words + stem_terms(story, name)).items():
-            places[mark + term] += free[:uses]
+        marks, free = {_mark(name), ""} if name in STORY_FIELDS else {_mark(name)}, _PLACES.get(name, ["1"])
+        uses = Counter(story.field(name).words + stem_terms(story, name))
+        for mark in marks:
+            for term, count in uses.items():
+                places[mark + term] += free[:count]
     # A tsvector has a limit on its size, past which a text's last new words are left out.
     terms, size = [], 0
     for term, at in places.items():
@@ -95,7 +97,7 @@ def _vector(story: StoryText) -> str:
 
 
 def _mark(field: str) -> str:
-    return "" if field in STORY_FIELDS else f"_{field}_"
+    return "" if field in _WEIGHT else f"_{field}_"
 
 
 def _has(tsquery: str) -> ColumnElement[Any]:
@@ -113,7 +115,8 @@ def _tsquery(query: Query, languages: Sequence[str], *, if_unsure: bool = True) 
 
 
 def _term(term: Term, languages: Sequence[str], between_words: str) -> str:
-    mark, weight = _mark(term.fields[0]), _WEIGHT.get(term.fields[0], "") if len(term.fields) == 1 else ""
+    field = term.fields[0]
+    mark, weight = (_mark(field), _WEIGHT.get(field, "")) if len(term.fields) == 1 else ("", "")
 
     def lexeme(word: str, is_prefix: bool = False) -> str:
         return f"'{mark}{word}':{'*' * is_prefix}{weight}".removesuffix(":")
