@@ -1,9 +1,16 @@
 import json
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
 from feedwright.cli import main
+from feedwright.fetch.fetcher import Fetcher
+from feedwright.fetch.options import FetchOptions
+from feedwright.model.fetch_errors import RedirectError
+from feedwright.pipeline.full_text import fetch_article
+from feedwright.pipeline.pages import PageLoader
+from feedwright.settings import Settings
 from tests.support.articles import PARAGRAPHS, TEXT, TITLE, paragraphs, story_page
 from tests.support.origin import Origin, Reply
 
@@ -137,6 +144,16 @@ def test_a_redirect_page_cannot_lead_to_another_private_host(origin):
         story = other.serve("/story", story_page())
         assert run(origin.serve("/out", f"<script>location = '{story}'</script>")).exit_code == 1
         assert not other.requests
+
+
+async def test_a_redirect_page_does_not_lead_a_crawl_astray(origin):
+    url, settings = origin.serve("/out", "<script>location = '/away'</script>"), Settings()
+    options = FetchOptions.from_settings(settings).for_source(url, typed=True)
+    options = replace(options, may_redirect_to=lambda address: False)
+    async with Fetcher() as fetcher:
+        with pytest.raises(RedirectError, match="outside the crawl"):
+            await fetch_article(PageLoader(fetcher), url, options, settings)
+    assert not origin.hits("/away")
 
 
 def test_credentials_do_not_come_back_from_another_origin(origin):

@@ -104,7 +104,7 @@ def _keep_drawing(drawn: Element) -> None:
     for hidden in drawn.select("[aria-hidden]"):
         del hidden.attrs["aria-hidden"]
     drawn.remove(".vlist-s")
-    for index in drawn.select(".sqrt > .root"):
+    for index in drawn.select(".sqrt > :is(.root, .katex-root)"):
         index.tag = "sup"
     for radicand in drawn.select(".sqrt > .vlist-t"):
         radicand.insert_before(Text("√("))

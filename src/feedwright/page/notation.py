@@ -71,9 +71,8 @@ def _linear(element: Element, depth: int) -> str:
         if tag == "mover" and (accent := _ACCENTS.get(parts[-1].strip())):
             return _grouped(parts[0]) + accent
         scripts = (_script(kind, part.strip()) for kind, part in zip(_SHAPES[tag], parts[1:], strict=False))
-        text = (
-            parts[0].strip() if inner[0].tag in _SHAPES and tag == "mover" else _grouped(parts[0])
-        ) + "".join(scripts)
+        is_stacked = tag == "mover" and inner[0].tag == "munder"
+        text = (parts[0].strip() if is_stacked else _grouped(parts[0])) + "".join(scripts)
         # What follows must not read as more of the script.
         return text.rstrip() + " " * text[-1:].isascii()
     if tag == "mfrac":

@@ -95,6 +95,8 @@ class _Story:
         for _ in range(_MOST_WRAPPERS):
             if not part.wrapped or _page_of(part.wrapped) in self.visited:
                 break
+            if self.options.may_redirect_to and not self.options.may_redirect_to(part.wrapped):
+                raise RedirectError(redact(f"{url} leads to {part.wrapped}, which is outside the crawl."))
             part = await self._read(part.wrapped, known)
         if part.wrapped:
             raise RedirectError(redact(f"{url} leads from one redirect page to another, and to no story."))
