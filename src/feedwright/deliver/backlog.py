@@ -79,7 +79,12 @@ async def retry(
             return None
         alerts, writer = outlets.alerts, outlets.write_digest
         sender = Sender(
-            store, found, settings, stopping=stopping, alerts=alerts and alerts.route, write_digest=writer
+            store,
+            found,
+            settings,
+            stopping=stopping,
+            alerts=alerts.route if alerts else None,
+            write_digest=writer,
         )
         return await sender.deliver(eager=True)
 

@@ -86,6 +86,7 @@ class Outlets:
 
     def get(self, name: str) -> Channel:
         if name not in self._built:
+            channel: Channel
             if stored := self._stored.get(name):
                 channel = build_stored(name, stored.kind, stored.options, self._settings, self._fetcher)
                 channel.route = Route(name, stored.keyed_by)

@@ -180,7 +180,7 @@ def _offered(kind: str) -> dict[str, Field[Any]]:
 def _describe(option: Field[Any], hint: Any) -> OptionInfo:
     literal = next((one for one in (hint, *get_args(hint)) if get_origin(one) is Literal), None)
     shapes: dict[Any, Any] = {bool: "flag", int: "number", list: "list", dict: "headers"}
-    shape = "template" if "template" in option.name else shapes.get(get_origin(hint) or hint, "text")
+    shape: Any = "template" if "template" in option.name else shapes.get(get_origin(hint) or hint, "text")
     return OptionInfo(
         name=option.name,
         help=option.metadata["doc"],

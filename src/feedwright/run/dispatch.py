@@ -129,7 +129,7 @@ class Dispatcher:
             self._settings,
             scope=self._scope,
             stopping=self._stopping,
-            alerts=alerts and alerts.route,
+            alerts=alerts.route if alerts else None,
             write_digest=self._outlets.write_digest,
         )
 
