@@ -261,15 +261,15 @@ def test_a_scope_of_thousands_of_sources(connection):
     queue(connection, 1, source_id=source.id)
     others = tuple(range(source.id + 1, source.id + 40_000))
     for scope, count in ((others, 0), ((source.id, *others), 1), ("saved", 1)):
-        assert len(outbox.due_messages(connection, ROUTE, NOW, 9, scope=scope)) == count
+        assert len(outbox.sources_due(connection, ROUTE, NOW, scope)) == count
 
 
 def test_queued_messages_outlive_their_source(connection):
     mine, other = save(connection), save(connection, f"{PAGE}/other")
     queue(connection, 1, source_id=other.id)
-    assert outbox.due_messages(connection, ROUTE, NOW, 9, scope=(mine.id,)) == []
+    assert outbox.sources_due(connection, ROUTE, NOW, (mine.id,)) == []
     sources.delete_source(connection, other.id)
-    assert len(outbox.due_messages(connection, ROUTE, NOW, 9, scope=(mine.id,))) == 1
+    assert len(outbox.sources_due(connection, ROUTE, NOW, (mine.id,))) == 1
 
 
 async def test_a_lock_has_one_holder(store):

@@ -115,7 +115,7 @@ def _standard_bodies(entries: Sequence[ItemMessage]) -> tuple[str, str]:
     # Sanitising thousands of texts that cannot fit would be wasted.
     for depth in _DEPTHS if len(entries) == 1 or raw_size < 4 * MAX_DIGEST_BYTES else _DEPTHS[1:]:
         feeds = [_feed_bodies(group, depth) for group in groups]
-        markup = _PAGE.format("\n<hr>\n".join(markup for _, markup in feeds))
+        markup = _PAGE.format("\n".join(markup for _, markup in feeds))
         if len(entries) == 1 or len(markup.encode()) <= MAX_DIGEST_BYTES:
             break
     return "\n\n\n".join(text for text, _ in feeds), markup
@@ -140,9 +140,9 @@ def _view(entry: ItemMessage, depth: Depth) -> ItemView:
 def _story_text(entry: ItemMessage, view: ItemView, depth: Depth) -> str:
     body = ""
     if depth == "content" and view.html:
-        from feedwright.page.markup import html_to_text
+        from feedwright.page.markup import html_to_markdown
 
-        body = "\n" + (view.text or html_to_text(view.html))
+        body = "\n" + (view.text or html_to_markdown(view.html))
     elif depth != "title" and not post_text(entry):
         body = view.summary
     link = entry_link(entry)
@@ -175,7 +175,7 @@ def _story_html(entry: ItemMessage, view: ItemView, depth: Depth) -> str:
         body,
         files and f"<p>{files}</p>",
     ]
-    return f'<div dir="auto">{"".join(parts)}</div>'
+    return f'<div dir="auto" style="border-top:1px solid #ddd;padding:.5em 0">{"".join(parts)}</div>'
 
 
 def _anchor(title: str, url: str) -> str:
