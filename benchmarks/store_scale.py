@@ -9,7 +9,6 @@ for twice, so none comes from memory. The figure is the median of 15. Exits with
 
 import argparse
 import http.client
-import random
 import socket
 import statistics
 import sys
@@ -69,7 +68,8 @@ def fill(store, site, count, words):
         slugs = [
             [one.slug for one in found(connection)] for found in (sources.saved_sources, sources.list_tags)
         ]
-    archive_search.fill(store, range(1, count + 1), words, random.Random(1))
+    with store.writing() as connection:
+        archive_search.fill(connection, count, words)
     return slugs
 
 

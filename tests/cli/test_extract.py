@@ -59,6 +59,7 @@ def test_standard_input():
         ("--since 2026-03-01 --until 2026-03-05", [0, 1, 2, 3, 4]),
         ("--until 2026-03-05 --timezone europe/paris", [1, 2, 3, 4]),
         ("--include harbour --include /^youth/", [0, 3, 4]),
+        ("--query harbours|yout*", [0, 3, 4]),
         ("--exclude title:harbour -n 2", [1, 2]),
     ],
 )

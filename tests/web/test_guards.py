@@ -101,7 +101,15 @@ def test_a_link_that_newsworker_signed_is_good(guarded, origin):
 def test_a_signature_covers_every_parameter(guarded, origin, query):
     url = origin.serve("/news", news_page())
     link = Links(guarded.context.settings).feed(FeedQuery(urls=(url,), **query))
-    changes = {"url": url, "format": "rss", "limit": 2, "since": "3d", "include": "x", "exclude": "x"}
+    changes = {
+        "url": url,
+        "format": "rss",
+        "limit": 2,
+        "since": "3d",
+        "q": "x",
+        "include": "x",
+        "exclude": "x",
+    }
 
     assert guarded.get(link + "&utm_source=reader").status == 200
     for change in (changes | {"full_text": 1, "example": "x"}).items():

@@ -55,7 +55,7 @@ def test_a_source_from_creation_to_removal(server, origin):
 
     assert titles("") == titles("tag=town") == titles("source=Town") == TITLES[:2] + TITLES[3:]
     assert titles("limit=3") + titles("limit=3&offset=3") == titles("")
-    assert titles("include=harbour&offset=1") == [TITLES[3]]
+    assert titles("include=harbour&offset=1") == titles("q=harbours&offset=1") == [TITLES[3]]
     assert (titles("since=2026-03-05"), titles("include=tour"), titles("tag=x")) == (
         [TITLES[0]],
         [TITLES[4]],

@@ -81,6 +81,8 @@ def test_all_formats_and_filters_share_one_fetch(server, origin):
     assert chosen(limit=2) == TITLES[:2]
     assert chosen(since="2026-03-03") == TITLES[:3]
     assert chosen(include=["harbour", "tour"], exclude="title:/^Café/") == [TITLES[0], TITLES[4]]
+    assert chosen(q="harbours -tour") == chosen(include="title:harbour", exclude="tour") != []
+    assert chosen(q="harb") == []
     assert chosen(include="tour", limit=1) == [TITLES[4]]
     assert len(origin.hits("/news")) == 1
 
@@ -225,6 +227,7 @@ def test_a_failing_page_is_tried_ever_less_often_and_never_within_a_hold():
         ({"limit": "-1"}, "limit must be"),
         ({"since": "whenever"}, "not a date"),
         ({"include": "/(/"}, "regex"),
+        ({"q": "a (b"}, "character 3"),
         ({"full_text": "perhaps"}, "full_text must be"),
         ({"example": "a\0b"}, "null character"),
         ({"url": "file:///etc/hostname"}, "http"),

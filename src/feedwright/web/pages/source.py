@@ -11,7 +11,6 @@ from fastapi import APIRouter, Depends, Form, Request
 from pydantic import BaseModel
 from starlette.responses import Response
 
-from feedwright.deliver.outlets import describe_channels
 from feedwright.formats.text import one_line
 from feedwright.model.errors import InputError
 from feedwright.model.fetch_errors import BlockedAddressError
@@ -117,7 +116,8 @@ async def _page(
     problem: Problem | None = None,
 ) -> Response:
     (shown,) = await context.store.read(with_activity, [source.id], context.settings)
-    channels = await describe_channels(context.settings) if source.options.channels else []
+    await context.outlets.refresh()
+    channels = context.outlets.describe() if source.options.channels else []
     return render(
         request,
         "source.html",
@@ -129,7 +129,7 @@ async def _page(
         feed_address=context.links(request).source(source.slug),
         form=form or SourceForm.of(source, shown.tags, context.settings),
         unready=[one for one in channels if one.name in source.options.channels and one.state != "ready"],
-        channel_names=list(context.settings.channels),
+        channel_names=context.outlets.names,
         problem=problem,
     )
 

@@ -8,6 +8,7 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from feedwright.model.errors import InputError
 from feedwright.settings import Settings
@@ -119,7 +120,10 @@ class FeedCache:
             rendered = kept.rendered
         else:
             feed = await self._store.read(
-                versions.read_feed, version, order.query.item_filter(settings, now), settings
+                partial(versions.read_feed, for_reader=order.is_for_reader),
+                version,
+                order.query.item_filter(settings, now),
+                settings,
             )
             before = kept.rendered if kept else None
             rendered = await asyncio.to_thread(render, order, version, feed, before, settings)
