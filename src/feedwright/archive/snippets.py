@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from feedwright.article.words import sentences_of
 from feedwright.formats.text import one_line
@@ -33,16 +34,14 @@ class Snippet:
 def snippet_of(story: StoryText, query: Query | None) -> Snippet:
     """Two lines of the first paragraph that has the most of the query."""
     terms = _terms_in_text(story, query) if query else []
-    passage = (
-        _best(_text(story).split("\n"), terms, story.language) if terms else _text(story).partition("\n")[0]
-    )
+    passage = _best(story, str.splitlines, terms) if terms else _text(story).partition("\n")[0]
     return _excerpt(passage, terms, story.language, _LENGTH)
 
 
 def matching_sentence(story: StoryText, query: Query) -> Snippet | None:
     """The first sentence that has the most of the query, else the title. None if neither shows the match."""
     if terms := _terms_in_text(story, query):
-        passage = _best(sentences_of(_text(story)), terms, story.language)
+        passage = _best(story, sentences_of, terms)
     elif terms := story.terms_found(query, "title"):
         passage = story.texts["title"] or ""
     else:
@@ -58,11 +57,17 @@ def _terms_in_text(story: StoryText, query: Query) -> list[Term]:
     return list(dict.fromkeys(story.terms_found(query, "description") + story.terms_found(query, "content")))
 
 
-def _best(passages: Sequence[str], terms: list[Term], language: str) -> str:
+@lru_cache(maxsize=2)
+def _passages(story: StoryText, split: Callable[[str], list[str]]) -> dict[str, StoryText]:
+    """Kept, because several queries often match one story."""
+    return {passage: StoryText({"content": passage}, story.language) for passage in split(_text(story))}
+
+
+def _best(story: StoryText, split: Callable[[str], list[str]], terms: list[Term]) -> str:
     """A subheading only if no other passage has as many of the terms."""
+    terms = [replace(term, fields=("content",)) for term in terms]
     best, most = "", (-1, False)
-    for passage in passages:
-        text = StoryText({"description": passage, "content": passage}, language)
+    for passage, text in _passages(story, split).items():
         if (worth := (sum(map(text.matches, terms)), len(passage) > _LEAD_IN)) > most:
             best, most = passage, worth
         if most == (len(terms), True):

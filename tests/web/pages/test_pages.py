@@ -88,7 +88,7 @@ def test_a_private_address_is_refused_everywhere(home, origin, news):
         answers = [get(server, path, url=news) for path in ("/", "/pick", "/snapshot", "/site-feeds")]
         for answer in [*answers, post(server, "/watch", url=news)]:
             assert "private network" in answer.text
-        assert "the private_hosts setting" in answers[0].text
+        assert "can allow this host" in answers[0].text
         opml = f'<opml><body><outline xmlUrl="{news}"/></body></opml>'
         assert "private network" in upload(server, "a.opml", opml.encode()).text
         source = add(server, origin.url("/own"), typed=True)

@@ -182,10 +182,6 @@ class MessageChoice(Given):
     channel: Text | None = None
 
 
-class Requeued(BaseModel):
-    queued: int
-
-
 class CrawlOrder(Given):
     max_articles_per_feed: int = Field(default=10, ge=1, le=10_000)
     retry_failed: bool = False
