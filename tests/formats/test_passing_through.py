@@ -71,6 +71,12 @@ def test_the_revision_date_and_the_comments_are_kept(fmt):
     assert "https://example.org/talk/1" in render_feed(feed, fmt)
 
 
+def test_a_title_keeps_its_power_and_its_id():
+    [item], [flat] = (read(f"<title>{escape(title)}</title>")["items"] for title in ("10<sup>3</sup>", "103"))
+
+    assert (item["title"], item["unique_id"]) == ("10³", flat["unique_id"])
+
+
 def test_the_real_link_replaces_a_counter_and_changes_no_id():
     [plain] = story("")["items"]
     [item] = story("<feedburner:origLink>https://example.org/real</feedburner:origLink>")["items"]

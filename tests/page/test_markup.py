@@ -101,7 +101,6 @@ def test_notation_keeps_its_meaning_and_the_words_that_ids_are_made_from(html, t
     assert (kept.text, readable_text(sanitize_html(html, BASE))) == (text, text)
     assert html_to_markdown(kept.html) == html_to_markdown(sanitize_html(html, BASE)) == markdown
     assert kept.words == html_to_text(html)
-    assert html_to_text(kept.html).replace(" ", "") == kept.words.replace(" ", "")
 
 
 @pytest.mark.parametrize(

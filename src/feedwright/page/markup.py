@@ -14,7 +14,7 @@ from feedwright.model.links import resolve_link
 from feedwright.page.document import Page
 from feedwright.page.images import image_address, is_icon
 from feedwright.page.markdown import to_markdown
-from feedwright.page.meaning import REPEATS, bracket_readings, spell_out
+from feedwright.page.meaning import bracket_readings, spell_out
 from feedwright.page.notation import math_text, script_text
 
 _UNSEEN = ("script", "style", "template", "title", "svg", "object", "select", "textarea", "button", "iframe")
@@ -55,7 +55,7 @@ _MATHML_LAYOUT = (
 _NEVER_STRIPPED = frozenset(_BLOCKS + _SECTIONS + _INLINE + _MATHML + _UNSEEN)
 _OTHER_NAMES = {"tt": "code", "strike": "s", "acronym": "abbr"}
 _PICTURES = "img, amp-img, picture:not(:has(img)), :is(div, span, figure, a)[style*='url(']:not(:has(img))"
-_NOTATION = re.compile(r"<(?:su[bp]|math|rt|small hidden)\b", re.IGNORECASE)
+_NOTATION = re.compile(r"<(?:su[bp]|math|rt)\b", re.IGNORECASE)
 _is_language = re.compile(r"language-[\w+#-]+", re.ASCII).fullmatch
 _ADDRESSES = {"a": ("href",), "audio": ("src",), "source": ("src",), "video": ("src", "poster")}
 _ATTRIBUTES = {
@@ -63,7 +63,6 @@ _ATTRIBUTES = {
     "a": ("href",),
     "audio": ("src",),
     "code": ("class",),
-    "small": ("hidden",),
     "img": ("src", "alt", "width", "height"),
     "ol": ("start",),
     "source": ("src", "type"),
@@ -117,7 +116,6 @@ def readable_text(html: str) -> str:
         return html_to_text(html)
     root = _parse(html)
     spell_out(root)
-    _for_display(root)
     bracket_readings(root)
     for element in root.select("math") + root.select("sub, sup")[::-1]:
         element.replace_with(Text(math_text(element) if element.tag == "math" else script_text(element)))
@@ -128,7 +126,6 @@ def sanitize_html(html: str, base_url: str) -> str:
     """`html` with its structure, links and pictures, every address absolute, and nothing that can run."""
     root = _parse_with_addresses(html, base_url, base_url)
     spell_out(root)
-    _for_display(root)
     return _sanitized(root)
 
 
@@ -138,7 +135,7 @@ def read_fragment(html: str, base_url: str, story_url: str | None = None) -> Fra
     words = _take_text(copy(root))
     spell_out(root)
     image, safe = _first_picture(root), _sanitized(root)
-    text = readable_text(safe) if _NOTATION.search(safe) else words
+    text = readable_text(safe) if _NOTATION.search(safe) else _take_text(root)
     return Fragment(safe, words, text, image.attr("src") if image else None)
 
 
@@ -149,7 +146,6 @@ def has_picture(html: str) -> bool:
 def html_to_markdown(html: str) -> str:
     """`html` as Markdown. Relative addresses are dropped, so pass it through `sanitize_html` first."""
     root = _parse(_sanitized(_parse(html)))
-    _for_display(root)
     bracket_readings(root)
     return to_markdown(root)
 
@@ -169,12 +165,6 @@ def _sanitized(root: Element) -> str:
 
 def _first_picture(root: Element) -> Element | None:
     return next((image for image in root.iter_elements("img") if not is_icon(image)), None)
-
-
-def _for_display(root: Element) -> None:
-    root.remove(REPEATS)
-    for formula in root.select("math[alttext]:empty"):
-        formula.append(turbohtml.E.mtext(formula.attr("alttext") or ""))
 
 
 def _take_text(root: Element) -> str:

@@ -1,16 +1,10 @@
-"""Plain markup for what sites say with classes, styles and scripts, which the sanitiser removes.
-
-No word is added or removed here, since an item whose words change counts as edited. What only repeats
-something else is marked as hidden, and dropped when the item is shown.
-"""
+"""Plain markup for what sites say with classes, styles and scripts, which the sanitiser removes."""
 
 from __future__ import annotations
 
 import re
 
-from turbohtml import Element, Text
-
-REPEATS = "small[hidden]"
+from turbohtml import E, Element, Text
 
 _LINE_NUMBERS = ", ".join(
     (
@@ -39,13 +33,11 @@ def spell_out(root: Element) -> None:
             element.tag = shift[1].lower()
         elif element.tag == "div" and _KEEPS_SPACES.search(style) and element.closest("pre") is None:
             element.tag = "pre"
-    for repeat in root.select(f"{_LINE_NUMBERS}, {_DRAWN_FORMULAS}"):
-        repeat.replace_with(_holding("small", {"hidden": ""}, repeat.text) if repeat.text else Text(""))
+    root.remove(f"{_LINE_NUMBERS}, {_DRAWN_FORMULAS}, annotation-xml")
     for script in root.select("script[type^='math/tex']"):
         display = "block" if "display" in (script.attr("type") or "") else "inline"
-        script.replace_with(Element("math", {"alttext": script.text.strip(), "display": display}))
-    for annotation in root.select("annotation-xml"):
-        annotation.replace_with(_holding("annotation", {}, annotation.text))
+        tex = script.text.strip()
+        script.replace_with(E.math({"alttext": tex, "display": display}, E.mtext(tex)))
     for block in root.select("pre"):
         _plain_code(block)
 
@@ -76,9 +68,3 @@ def _plain_code(block: Element) -> None:
         if code is None:
             block.wrap_children(code := Element("code"))
         code.attrs["class"] = f"language-{language[1]}"
-
-
-def _holding(tag: str, attributes: dict[str, str], text: str) -> Element:
-    element = Element(tag, attributes)
-    element.text = text
-    return element

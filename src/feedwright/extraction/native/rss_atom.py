@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from html import escape
-from unicodedata import normalize
 from urllib.parse import urljoin
 
 from feedwright.extraction.native.extensions import read_extensions
@@ -151,12 +150,12 @@ def _read_entry(fields: Fields, *, is_atom: bool) -> ParsedEntry:
     enclosures = _enclosures(fields)
     media = [*fields.all("media:content"), *(each for group in groups for each in group.all("content"))]
     body = fields.all(*_CONTENTS, *_SUMMARIES)
-    title = _first_line(fields, "title", is_atom=is_atom)
     return ParsedEntry(
         base=base_of(body[0], fields.base) if body and body[0].base else None,
         id=_id(fields),
-        title=title or _first_line(fields, "dc:title", "atom:title", "itunes:title", "media:title"),
-        shown_title=_with_notation(fields, title),
+        title=_first_line(fields, "title", is_atom=is_atom)
+        or _first_line(fields, "dc:title", "atom:title", "itunes:title", "media:title"),
+        shown_title=_with_notation(fields),
         link=_link(fields),
         original_link=spelled_link(fields.base, fields.text("feedburner:origlink", "pheedo:origlink")),
         revisions=fields.texts(*_REVISIONS),
@@ -171,13 +170,10 @@ def _read_entry(fields: Fields, *, is_atom: bool) -> ParsedEntry:
     )
 
 
-def _with_notation(fields: Fields, title: str) -> str | None:
-    """CO₂ for CO2. Only what differs by no more than that, since any other change would be an edit."""
-    for element in fields.all("title")[:1]:
-        if len(element) or "<su" in (element.text or ""):
-            shown = readable_text(_html_of(element))
-            return shown if normalize("NFKC", shown) == normalize("NFKC", title) else None
-    return None
+def _with_notation(fields: Fields) -> str | None:
+    """A title that has 10³, where the bare words have 103."""
+    marked = (each for each in fields.all("title")[:1] if len(each) or "</su" in (each.text or ""))
+    return next((readable_text(_html_of(each)) for each in marked), None)
 
 
 def _details(fields: Fields, media: list[Element], files: list[Enclosure]) -> ItemDetails:
