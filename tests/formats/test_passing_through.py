@@ -11,7 +11,7 @@ import pytest
 from feedwright.extraction.native import FeedFormatError, describe_feed, looks_like_sitemap, read_feed
 from feedwright.formats import FORMATS, render_feed
 from feedwright.formats.json import item_from_data, to_json
-from feedwright.model.feed import FeedHead, feed_details
+from feedwright.model.feed import FeedHead
 from feedwright.model.options import ReadOptions
 from feedwright.pipeline.first_seen import with_first_seen
 from feedwright.pipeline.merge import merge_feeds
@@ -49,7 +49,7 @@ def test_a_podcast_keeps_its_show_and_episodes_but_not_the_way_back(fmt):
 
     written = again(feed, fmt)
 
-    assert feed_details(head) == feed_details(feed)
+    assert (head["image"], head["extensions"]) == (feed["image"], feed["extensions"])
     assert written["image"] == "https://example.org/cover.jpg"
     assert written["extensions"] == [{"name": "itunes:image", "attributes": {"href": written["image"]}}]
     chapter = {"name": "psc:chapter", "attributes": {"start": "00:01", "title": "Hives"}}

@@ -172,8 +172,8 @@ class Draft:
         self.categories = self.categories or other.categories
 
 
-def feed_details(feed: Mapping[str, object]) -> FeedDetails:
-    return cast(FeedDetails, {key: feed[key] for key in FeedDetails.__annotations__ if feed.get(key)})
+def add_details(feed: FeedDetails, known: Mapping[str, object]) -> None:
+    feed.update(cast(FeedDetails, {key: known[key] for key in FeedDetails.__annotations__ if known.get(key)}))
 
 
 def within_item_limit(drafts: list[Draft], warnings: list[str]) -> list[Draft]:

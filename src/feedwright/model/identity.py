@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from hashlib import md5
+from typing import cast
 
 from feedwright.model.feed import Draft, Item
 from feedwright.model.links import clean_link, doubtful_parameters, resolve_link
@@ -117,8 +118,8 @@ def _item(draft: Draft, link: str, unique_id: str, content_hash: str) -> Item:
         extra={"links": list(dict.fromkeys(map(clean_link, links))), "images": images},
         image=draft.image,
         enclosures=draft.enclosures,
-        **draft.details,
     )
+    item.update(cast(Item, draft.details))
     if draft.author:
         item["author"] = draft.author
     if draft.categories:

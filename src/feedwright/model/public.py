@@ -47,7 +47,7 @@ class Cover:
     def item(self, item: Item) -> Item:
         shown = item.copy()
         for key in ("link", "title", "native_id", "comments"):
-            if (value := item.get(key)) and value.startswith("http"):
+            if isinstance(value := item.get(key), str) and value.startswith("http"):
                 shown[key] = self.address(value)
         if links := item.get("extra", {}).get("links"):
             shown["extra"] = {**item["extra"], "links": list(map(self.address, links))}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from feedwright.extraction.native import describe_feed
-from feedwright.model.feed import Feed, FeedHead, Item, empty_feed, feed_details
+from feedwright.model.feed import Feed, FeedHead, Item, add_details, empty_feed
 from feedwright.model.public import Cover, cover_of, public_feed
 from feedwright.model.response import Response
 from feedwright.model.secrets import mask_address, redact
@@ -25,8 +25,8 @@ def head_of(feed: Feed, response: Response | None, settings: Settings) -> FeedHe
         description=shown["description"],
         language=feed["language"],
         provenance=shown["provenance"],
-        **feed_details(feed),
     )
+    add_details(head, feed)
     if "native_format" in feed:
         head["native_format"] = feed["native_format"]
         if response and (interval := _update_interval(response, settings)):
@@ -65,7 +65,8 @@ def public_head(source: Source) -> Feed:
         head["native_format"] = known["native_format"]
     elif known:
         provenance["effective_url"] = redact(source.url)
-    return {**head, **feed_details(known)}
+    add_details(head, known)
+    return head
 
 
 def source_cover(source: Source) -> Cover:

@@ -19,7 +19,7 @@ from feedwright.model.feed import (
     Feed,
     FeedDetails,
     Provenance,
-    feed_details,
+    add_details,
     within_item_limit,
 )
 from feedwright.model.identity import finish_items
@@ -67,8 +67,8 @@ def read(content: bytes, url: str, content_type: str | None, options: ReadOption
         ),
         next_url=facts.next_url,
         native_format=facts.version,
-        **feed_details({name: getattr(facts, name) for name in FeedDetails.__annotations__}),
     )
+    add_details(feed, {name: getattr(facts, name) for name in FeedDetails.__annotations__})
     return DescribedFeed(feed, facts)
 
 
