@@ -1,9 +1,9 @@
 """Watch sources for a year on a driven clock, with mishaps at random, against a record of what was published.
 
-    python benchmarks/year.py [--days 365] [--sources 24] [--seed 1] [--mishaps 1.0]
+    python benchmarks/year.py [--days 365] [--sources 20] [--seed 1] [--cron-hours 12] [--mishaps 1.0]
 
 The fetcher, the readers, the poll, the SQLite store, the sender and the webhook channel are the real ones.
-A function stands in for the network, and a loop that runs each half hour for `watch --due` under cron.
+A function stands in for the network, and a loop that runs twice a day for `watch --due` under cron.
 Each site meets a mishap about every two weeks, and so does the machine or its channel. The last days are calm.
 
 Exits with 1 if a story that a page listed is lost, an old item or an advert is sent, or a story repeats
@@ -41,13 +41,13 @@ from feedwright.watch.poll import Poller
 from feedwright.watch.sources import add_source
 from tests.support.wire import wired_fetcher
 
-START, TICK = datetime(2025, 1, 6, tzinfo=UTC), timedelta(minutes=30)
-TICKS_A_DAY, CALM_DAYS, DAYS_PER_MISHAP = 48, 3, 14
+START, TICK = datetime(2025, 1, 6, tzinfo=UTC), timedelta(hours=1)
+TICKS_A_DAY, CALM_DAYS, DAYS_PER_MISHAP = 24, 3, 14
 RECEIVER, SLOW_HOST = "127.0.0.1", "127.0.1.1"
 """The last three sites share a host with a long Crawl-delay."""
 OWN_MISHAPS = {
     "network down": (2, 48),
-    "clock ahead": (1, 6),
+    "clock ahead": (6, 30),
     "upgrade": (0, 0),
     "overlapping runs": (12, 48),
     "channel down": (1, 72),
@@ -130,7 +130,7 @@ class World:
         chance, odds = self.chance, mishap_rate / DAYS_PER_MISHAP / TICKS_A_DAY
         for site in self.sites:
             if chance.random() < site.per_day / TICKS_A_DAY:
-                site.publish(self.now - timedelta(minutes=chance.uniform(2, 29)))
+                site.publish(self.now - timedelta(minutes=chance.uniform(2, 59)))
             if chance.random() < odds:
                 site.suffer(mishap := chance.choice(list(MISHAPS)), self.now)
                 self.suffered[mishap] += 1
@@ -199,7 +199,7 @@ class Watcher:
         self.pacer, self.is_mistyped, self.polls = DrivenPacer(), None, 0
         self.fetcher = wired_fetcher(world.answer, world.clock, self.pacer)
 
-    async def run(self, tidies):
+    async def run(self):
         world, store, now = self.world, self.store, self.world.clock()
         self.pacer.busy.clear()
         if self.is_mistyped != world.has("address mistyped"):
@@ -214,13 +214,12 @@ class Watcher:
             await store.write(
                 lambda connection: connection.exec_driver_sql("UPDATE sources SET reader = '0'")
             )
-        if tidies:
-            await prune(store, self.settings, now)
+        await prune(store, self.settings, now)
 
         for due in await store.read(sources.in_turn, await store.read(sources.due_sources, now)):
             runs = 1 + world.has("overlapping runs")
             ended = await asyncio.gather(
-                *(self.poller.poll(due.id) for _ in range(runs)), return_exceptions=True
+                *(self.poller.poll(due.id, only_if_due=True) for _ in range(runs)), return_exceptions=True
             )
             self.polls += runs
             if error := next((one for one in ended if isinstance(one, Exception)), None):
@@ -230,7 +229,7 @@ class Watcher:
             await Sender(store, channel, self.settings, clock=world.clock, alerts=alerts).deliver(eager=True)
 
 
-async def simulate(days, count, seed, mishap_rate=1.0):
+async def simulate(days, count, seed, mishap_rate=1.0, cron_hours=12):
     """The figures of one run, and the world that they were counted in."""
     world = World(count, seed)
     asyncio.get_running_loop().set_default_executor(InlineExecutor())
@@ -242,7 +241,7 @@ async def simulate(days, count, seed, mishap_rate=1.0):
                 await store.write(add_source, SourceEntry(url=site.url), START, typed=True)
             watcher, empty = Watcher(world, store, database), _size(store)
             for _ in range(3):  # Until the slow host's sources all have their baseline.
-                await watcher.run(tidies=False)
+                await watcher.run()
                 world.now += TICK
             for tick in range((days + CALM_DAYS) * TICKS_A_DAY):
                 if tick < days * TICKS_A_DAY:
@@ -250,8 +249,9 @@ async def simulate(days, count, seed, mishap_rate=1.0):
                 else:
                     world.calm_down()
                     world.now += TICK
-                with suppress(Killed, StoreError):
-                    await watcher.run(tidies=tick % 12 == 0)
+                if tick % cron_hours == 0:
+                    with suppress(Killed, StoreError):
+                        await watcher.run()
             size = _size(store) - empty
     return _figures(world) | {"polls": watcher.polls, "bytes": size}, world
 
@@ -284,12 +284,15 @@ def _figures(world):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--days", type=int, default=365)
-    parser.add_argument("--sources", type=int, default=24)
+    parser.add_argument("--sources", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--mishaps", type=float, default=1.0, help="a factor on how often they come")
+    parser.add_argument("--cron-hours", type=int, default=12)
     given = parser.parse_args()
     logging.disable()
-    figures, world = asyncio.run(simulate(given.days, given.sources, given.seed, given.mishaps))
+    figures, world = asyncio.run(
+        simulate(given.days, given.sources, given.seed, given.mishaps, given.cron_hours)
+    )
 
     def tally(counts):
         return f"{counts.total()} ({', '.join(f'{name} {count}' for name, count in counts.most_common())})"
@@ -299,7 +302,11 @@ def main():
     print(f"stories published: {figures['published']}")
     print(f"gone from every page before the site answered again: {figures['never listed']}")
     for name in ("lost", "flooded", "repeated"):
-        print(f"{name}: {len(figures[name])}", *figures[name][:40])
+        print(f"{name}: {len(figures[name])}")
+        for site in world.sites:
+            for story in [one for one in site.stories if one.mark in figures[name]][:4]:
+                near = [one for at, one in site.past if abs(at - story.published) < timedelta(days=10)]
+                print(f"  {story.mark} of a {site.kind}, {story.published:%F %R}, near {near}")
     print(
         f"repeats, with those after {world.excused.total()} kills, full disks and time-outs: {figures['repeats']}"
     )

@@ -24,8 +24,8 @@ MISHAPS = {
     "429": (1, 20),
     "archive opened": (24, 240),
     "retitle": (0, 0),
-    "tokens": (24, 24 * 20),
-    "counter": (24, 24 * 10),
+    "tokens": (24, 24 * 8),
+    "counter": (24, 24 * 6),
     "parked": (24, 24 * 10),
 }
 ADVERTS = "<title>This domain is for sale</title><main><ul>{}</ul></main>".format(
@@ -58,8 +58,8 @@ class Site:
         self.kind, self.chance = KINDS[number % len(KINDS)], chance
         self.number, self.origin, self.path = number, f"http://{host}", f"/{number}/news"
         self.url = self.origin + self.path
-        self.per_day = chance.choice((0.15, 0.3, 0.5, 1, 2))
-        self.stories, self.until = [], {}
+        self.per_day = chance.choice((0.1, 0.15, 0.25, 0.5, 1))
+        self.stories, self.until, self.past = [], {}, []
         self.old_address_ends = self.stuck_etag = None
         self.edition = self.requests = 0
         for age in range(PAST, 0, -1):
@@ -74,8 +74,9 @@ class Site:
         self.edition += 1
 
     def suffer(self, mishap, now):
+        self.past.append((now, f"{mishap} {now:%m-%d %H}h"))
         if mishap == "burst":
-            for second in range(self.chance.randint(12, 18 if self.kind == "feed" else 60)):
+            for second in range(self.chance.randint(12, 16 if self.kind == "feed" else 40)):
                 self.publish(now - timedelta(seconds=60 - second))
         elif mishap == "retitle":
             self.stories[-self.chance.randint(1, 3)].title = self.words(6)

@@ -1,13 +1,12 @@
-"""Follow a source's next pages until they meet the stories of its previous poll."""
+"""Whether the pages read so far reach back to the stories of the previous poll."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from feedwright.model.feed import Feed
 from feedwright.model.story import KnownStory
 from feedwright.watch.novelty import Sighting
 
@@ -68,23 +67,3 @@ class Overlap:
     def _is_before_known(self, position: int) -> bool:
         date = self.page[position].traits.pubdate
         return bool(date and self._newest and date < min(self._newest, self.since) - _DATE_SLACK)
-
-
-@dataclass(slots=True)
-class CatchUp:
-    """One poll's decision how far to read. Give `wants_more` to the pipeline."""
-
-    own_pages: int
-    overlap_of: Callable[[Feed], Awaitable[Overlap | None]]
-    """None for a page that is not the source's."""
-    own_items: int | None = None
-    """How many items the regular pages had, once a gap has been found after them."""
-
-    async def wants_more(self, feed: Feed, pages: int) -> bool:
-        if pages < self.own_pages:
-            return True
-        overlap = await self.overlap_of(feed)
-        if not (overlap and overlap.has_gap):
-            return False
-        self.own_items = self.own_items or len(overlap.page)
-        return True

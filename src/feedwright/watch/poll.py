@@ -13,6 +13,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from time import monotonic
 
 from feedwright.deliver.outlets import Outlets
 from feedwright.extraction.spec import Hint
@@ -86,6 +87,7 @@ class Poller:
         self._outlets, self._plan, self._clock = outlets, plan or PollPlan(), clock
         full_text = FullText(PageLoader(pipeline.pages.fetcher), pipeline.executor)
         self._archivist = Archivist(store, full_text, settings, clock)
+        self._refresh_at = 0.0
         # SQLite has one writer. Polls queue here, so that a sender waits behind one of them and not behind all.
         self._writing = asyncio.Semaphore(settings.watch_concurrency if store.is_shared else 1)
 
@@ -110,7 +112,9 @@ class Poller:
             )
             return Polled(source=source, wait=(state.hold_until - now).total_seconds(), failed=True)
 
-        if self._outlets:
+        # A schedule's polls come by the hundred, and one look at the channels serves them all.
+        if self._outlets and not (only_if_due and monotonic() < self._refresh_at):
+            self._refresh_at = monotonic() + 1
             await self._outlets.refresh()
         channels, all_usable = self._channels(source)
         try:

@@ -23,7 +23,7 @@ from feedwright.model.version import __version__
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.steps import Pipeline
 from feedwright.store import Store, stories
-from feedwright.watch.catching_up import CatchUp, Overlap
+from feedwright.watch.catching_up import Overlap
 from feedwright.watch.head import head_of, without_tokens
 from feedwright.watch.matching import match_stories
 from feedwright.watch.novelty import Sighting, sight
@@ -78,46 +78,75 @@ async def read_source(
         if is_comparable and digest == state.body_digest:
             return reading
 
-    async def overlap_of(feed: Feed) -> Overlap | None:
-        page = await asyncio.to_thread(_sightings, definition, feed)
-        traits, since = [one.traits for one in page], state.gap_since or state.last_success_at or now
+    # A pipeline with a cache must not answer a poll from it.
+    definition = replace(definition, settings=definition.settings.replace(content_ttl=0))
+    built = await pipeline.read(definition, reading.response, learn=True, learned=reading.learned)
+    feed = built.feed
+    head, sightings = await asyncio.to_thread(
+        lambda: (head_of(feed, reading.response, definition.settings), _sightings(definition, feed))
+    )
+    learned = built.learned or reading.learned
+    reading = replace(
+        reading, head=head, sightings=sightings, learned=learned, interruption=built.interruption
+    )
+    _log_warnings(source, feed, is_as_before=_is_same_spec(state.learned, learned))
+
+    if is_same_list:
+        reading = replace(reading, is_foreign=_is_foreign(state, reading, feed))
+        if feed["next_url"] and definition.settings.watch_catch_up_pages:
+            reading = await _catch_up(source, definition, pipeline, store, reading)
+    is_partial = feed["provenance"]["source"] == "rendered" or reading.interruption
+    return replace(reading, body_digest=None) if is_partial else reading
+
+
+async def _catch_up(
+    source: Source, definition: FeedDefinition, pipeline: Pipeline, store: Store, reading: Reading
+) -> Reading:
+    """Follow the next pages until they meet the stories of the previous poll."""
+    state, settings = source.state, definition.settings
+    if not (since := state.gap_since or state.last_success_at):
+        return reading
+
+    async def overlap_of(page: Sequence[Sighting]) -> Overlap:
+        traits = [one.traits for one in page]
         known = await store.read(
             stories.known_stories, source, traits, as_of=state.gap_since, reread=state.reader != READER
         )
         matches = await asyncio.to_thread(match_stories, traits, known, state.habits.tokens)
-        if not matches and _is_foreign(state, reading, feed):
-            return None
         return Overlap(page, [story for story in known if story.on_page], matches, since)
 
-    settings, catch_up = definition.settings, CatchUp(definition.max_pages, overlap_of)
-    patience = max(settings.max_host_wait, _WAIT_FOR_A_LATER_PAGE if reading.response else 0)
+    async def overlap_in(feed: Feed) -> Overlap:
+        return await overlap_of(await asyncio.to_thread(_sightings, definition, feed))
+
+    async def wants_more(feed: Feed, pages: int) -> bool:
+        return pages <= definition.max_pages or (await overlap_in(feed)).has_gap
+
+    overlap = await overlap_of(reading.sightings)
+    if not overlap.has_gap or (reading.is_foreign and not overlap.matches):
+        return reading
+    # The first page is read again, which is cheaper than preparing every poll for later ones.
     deep = replace(
         definition,
-        # A pipeline with a cache must not answer a poll from it.
-        settings=settings.replace(content_ttl=0, max_host_wait=patience),
-        max_pages=definition.max_pages + (settings.watch_catch_up_pages if is_same_list else 0),
+        settings=settings.replace(max_host_wait=max(settings.max_host_wait, _WAIT_FOR_A_LATER_PAGE)),
+        max_pages=definition.max_pages + settings.watch_catch_up_pages,
     )
     built = await pipeline.read(
-        deep, reading.response, learn=True, learned=reading.learned, wants_more=catch_up.wants_more
+        deep, reading.response, learn=True, learned=reading.learned, wants_more=wants_more
     )
-    feed = built.feed
-    reading = replace(reading, learned=built.learned or reading.learned, interruption=built.interruption)
-    if feed["provenance"]["source"] == "rendered" or built.interruption:
-        reading = replace(reading, body_digest=None)
-    is_as_before = _is_same_spec(state.learned, reading.learned)
-    _log_warnings(source, feed, is_as_before=is_as_before)
-
-    head, sightings = await asyncio.to_thread(
-        lambda: (head_of(feed, reading.response, settings), _sightings(definition, feed))
+    overlap = await overlap_in(built.feed)
+    # Read in a new way, the pages may be those of another list, which no known story would ever end.
+    is_read_alike = state.reader == READER and (
+        not state.learned or _is_same_spec(state.learned, reading.learned)
     )
-    if catch_up.own_items and (overlap := await overlap_of(feed)):
-        # Read in a new way, the pages may be those of another list, which no known story would ever end.
-        is_read_alike = state.reader == READER and (not state.learned or is_as_before)
-        sightings = overlap.without_old(catch_up.own_items, only_dated=not (overlap.matches or is_read_alike))
-        gap = _why_no_further(feed) if feed["next_url"] and overlap.has_gap else None
-        reading = replace(reading, is_caught_up=True, gap=gap)
-    is_foreign = is_same_list and _is_foreign(state, reading, feed)
-    return replace(reading, head=head, sightings=sightings, is_foreign=is_foreign)
+    return replace(
+        reading,
+        sightings=overlap.without_old(
+            len(reading.sightings), only_dated=not (overlap.matches or is_read_alike)
+        ),
+        is_caught_up=True,
+        gap=_why_no_further(built.feed) if built.feed["next_url"] and overlap.has_gap else None,
+        interruption=built.interruption,
+    )
 
 
 def shows_other_items(before: str | None, after: str) -> bool:
