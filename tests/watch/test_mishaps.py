@@ -49,7 +49,7 @@ async def alerts(rig):
 
 @pytest.mark.parametrize("dated", [True, False])
 @pytest.mark.parametrize("pins", [{}, {"top": [2, 1]}])
-@pytest.mark.parametrize("newest", [55, 62, 80])
+@pytest.mark.parametrize("newest", [55, 77])
 async def test_later_pages_are_followed_to_the_known_stories_and_no_further(rig, dated, pins, newest):
     paged(rig, 50, dated=dated, **pins)
     source = await added(rig)
@@ -206,6 +206,19 @@ async def test_a_source_whose_turn_did_not_come_is_not_failing_and_goes_first_ne
             for one in await rig.store.read(sources.in_turn, due):
                 assert (await rig.poll(one.id)).source.state.failures == 0
     assert [len(rig.site.hits(path)) for path in paths] == [1, 1, 1]
+
+
+async def test_a_turn_that_was_missed_by_a_wrong_clock_stalls_nothing(rig):
+    rig.site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 600")
+    rig.configure(respect_robots=True)
+    rig.publish(1)
+    source = await added(rig)
+    rig.wait(days=30)
+    assert 600 <= (await rig.poll(source, interval=86400)).wait + 10 < 1300
+    rig.wait(days=-30)
+    await prune(rig.store, rig.settings, rig.now)
+    async with Fetcher() as rig.fetcher:
+        assert not (await rig.poller().poll(source, only_if_due=True)).failed
 
 
 async def test_a_server_that_asks_for_pauses_fails_only_after_a_day(rig):

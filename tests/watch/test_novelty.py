@@ -244,6 +244,14 @@ def test_a_token_that_changed_on_several_links_is_known_on_one_as_well():
     assert watcher.poll(page("c", 8, 7, 6, 5, 4)) == new(8)
 
 
+def test_a_counter_in_the_text_hides_no_token():
+    def page(visit):
+        changes = {"pubdate": None, "description": f"Read {visit} times."}
+        return [story(n, link=story(n).link + f"?tk={visit}" * (n < 3), **changes) for n in (5, 4, 3, 2, 1)]
+
+    assert {news for news, _ in Watcher(*page(1)).poll(page(2))} == {"edited"}
+
+
 def test_one_title_that_returns_under_another_parameter_is_new():
     def menu(number):
         return [story(1, title="Menu", link=f"{PAGE}/file?id={number}", pubdate=None), *undated(3, 2)]

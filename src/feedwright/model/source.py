@@ -9,6 +9,7 @@ from typing import Literal
 from unicodedata import normalize
 
 from feedwright.model.feed import FeedHead
+from feedwright.model.response import MAX_RETRY_AFTER
 from feedwright.model.secrets import redact
 from feedwright.model.story import Habits
 
@@ -28,6 +29,7 @@ LONGEST_TAG = 200
 LONGEST_INTERVAL = 366 * 86400
 CLOCK_SLACK = timedelta(minutes=5)
 """How far the clocks of a store's machines may differ before one counts as wrong."""
+LONGEST_HOLD = timedelta(seconds=MAX_RETRY_AFTER) + CLOCK_SLACK
 ANY_CHANNEL = "*"
 """The route of a cursor for the channels that have none: where an imported history ends."""
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, or_, select, update
 
 from feedwright.model.addresses import host_of, without_credentials
-from feedwright.model.source import CLOCK_SLACK, PollState, Source, SourceEntry, SourceOptions
+from feedwright.model.source import CLOCK_SLACK, LONGEST_HOLD, PollState, Source, SourceEntry, SourceOptions
 from feedwright.store.columns import in_chunks, upsert
 from feedwright.store.tables import chosen_lists, source_tags, sources, tags
 
@@ -167,8 +167,8 @@ def in_turn(connection: Connection, due: Sequence[Due]) -> list[Due]:
 
 def wake_stalled(connection: Connection, now: datetime) -> None:
     """Make due the scheduled sources that were last polled by a clock that was ahead."""
-    stalled = sources.c.last_poll_at > now + CLOCK_SLACK, sources.c.next_poll_at > now
-    connection.execute(update(sources).where(*stalled).values(next_poll_at=now))
+    is_ahead = (sources.c.last_poll_at > now + CLOCK_SLACK) | (sources.c.hold_until > now + LONGEST_HOLD)
+    connection.execute(update(sources).where(is_ahead, sources.c.next_poll_at > now).values(next_poll_at=now))
 
 
 def due_hosts(connection: Connection, now: datetime, limit: int | None = None) -> list[str]:

@@ -134,7 +134,8 @@ def _has_long_text(seen: Traits, known: KnownStory) -> bool:
 
 def _nothing_against(seen: Traits, known: KnownStory) -> bool:
     before = known.memory.traits
-    return dates_agree(seen, before) and (None in (seen.body_key, before.body_key) or _same_body(seen, known))
+    has_other_text = None not in (seen.body_key, before.body_key) and not _same_body(seen, known)
+    return dates_agree(seen, before) and (not has_other_text or shape_of(seen) in known.memory.wordings)
 
 
 def _just_relinked(seen: Traits, known: KnownStory) -> bool:
@@ -171,7 +172,8 @@ def match_stories(
         return _apply(rule, page, known, matches) if len(matches) < len(page) else {}
 
     def has_token(seen: Traits, story: KnownStory) -> bool:
-        return bool(seen.clues and seen.clues.parameters in tokens) and _nothing_against(seen, story)
+        is_token = bool(seen.clues and seen.clues.parameters in ("", *tokens))
+        return is_token and dates_agree(seen, story.memory.traits)
 
     for rule in _RULES:
         matches |= found_by(rule)

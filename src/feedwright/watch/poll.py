@@ -34,7 +34,7 @@ from feedwright.watch.health import Fault, after_fault, fault_of
 from feedwright.watch.messages import Offer, Queueing
 from feedwright.watch.reading import Reading, read_source, shows_other_items
 from feedwright.watch.recording import Recorded, record_reading
-from feedwright.watch.schedule import Pace, poll_wait, turned_back
+from feedwright.watch.schedule import Pace, poll_wait, turn_wait, turned_back
 from feedwright.watch.texts import Due, add_texts
 
 log = logging.getLogger(__name__)
@@ -209,6 +209,8 @@ class Poller:
 
         state = recorded.state
         wait = poll_wait(state, self._pace(source), now, max_age=max_age, seed=source.id)
+        if isinstance(outcome, Fault) and not outcome.was_asked:
+            wait = min(wait, turn_wait(outcome.retry_after or 0, source.id))
         state = replace(state, next_poll_at=self._next_poll(source, state, now, wait))
 
         queueing = Queueing(connection, replace(source, state=state), self._settings, now)
@@ -284,7 +286,7 @@ def _turn_back(connection: Connection, source_id: int, now: datetime) -> Source 
     source = sources.get_source(connection, source_id, lock=True)
     if source is None or (state := turned_back(source.state, now)) is source.state:
         return source
-    stories.turn_back(connection, source_id, now, state.last_poll_at or now)
+    stories.turn_back(connection, source_id, now, state.last_success_at or now)
     sources.save_state(connection, source, state)
     return replace(source, state=state)
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from feedwright.model.source import CLOCK_SLACK, PollState
+from feedwright.model.source import CLOCK_SLACK, LONGEST_HOLD, PollState
 
 _POSTS_KEPT = 20
 _POLLS_PER_POST = 4
 _POSTS_FOR_A_RATE = 5
 _UNKNOWN_HABIT_WAIT = 1800.0
+_TURN_SPREAD = 600.0
 _BACKOFF = 1.05
 """Each failure adds a twentieth, so a source is read again within a twentieth of its outage."""
 _SPREAD = 0.1
@@ -33,7 +34,8 @@ def note_posts(post_times: tuple[int, ...], moments: Iterable[datetime]) -> tupl
 
 def turned_back(state: PollState, now: datetime) -> PollState:
     """`state` itself, unless a clock that was ahead wrote it. Then that poll is taken for yesterday's."""
-    if not state.last_poll_at or state.last_poll_at <= now + CLOCK_SLACK:
+    is_polled_ahead = state.last_poll_at and state.last_poll_at > now + CLOCK_SLACK
+    if not is_polled_ahead and not (state.hold_until and state.hold_until > now + LONGEST_HOLD):
         return state
     then = now - timedelta(days=1)
     moments = {field.name: getattr(state, field.name) for field in fields(state)}
@@ -54,6 +56,11 @@ def poll_wait(
     if state.hold_until:
         wait = max(wait, (state.hold_until - now).total_seconds())
     return wait
+
+
+def turn_wait(retry_after: float, seed: int) -> float:
+    """For a source whose host was busy. Those that wait for one host come back at different times."""
+    return retry_after + _TURN_SPREAD * (seed * 0.618 % 1)
 
 
 def _adapted_wait(state: PollState, pace: Pace, now: datetime, max_age: float | None, seed: int) -> float:
