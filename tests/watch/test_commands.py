@@ -172,12 +172,6 @@ def test_a_source_that_could_never_work_is_not_saved(arguments, message, tmp_pat
     assert "nothing to watch" in run("watch", "--once", exits=1).stderr
 
 
-def test_an_address_whose_token_was_left_out_is_not_imported(tmp_path):
-    run("sources", "add", "harbour.example/feed?token=hunter2", "--as-is")
-    run("sources", "export", "-o", tmp_path / "all.opml")
-    assert "left out its token" in run("sources", "import", tmp_path / "all.opml", exits=1).stderr
-
-
 def test_an_export_imports_again_without_harm_or_secrets(origin, tmp_path, monkeypatch):
     url = origin.serve("/feed", rss(stories(1)))
     run(

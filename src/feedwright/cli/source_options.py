@@ -78,12 +78,13 @@ source_options = combine(
         "--cookies", "cookies_file", type=click.Path(exists=True, dir_okay=False), help="A cookie file."
     ),
     click.option("--proxy", metavar="URL", help="An HTTP or SOCKS proxy."),
+    click.option("--ignore-robots/--obey-robots", default=None, help="Do not consult robots.txt for it."),
 )
 
 _FIELD_OF_FLAG = {"tag": "tags", "channel": "channels", "header": "headers", "cookies": "cookies_file"}
 CLEARABLE = (
     *("name", "interval", "include", "exclude", "spec", "max-pages", "render", "full-text"),
-    *("content-extractor", "language", "timezone", "proxy", *_FIELD_OF_FLAG),
+    *("content-extractor", "language", "timezone", "proxy", "ignore-robots", *_FIELD_OF_FLAG),
 )
 
 

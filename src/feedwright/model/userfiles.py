@@ -70,7 +70,8 @@ def parse_yaml(text: str, name: str, *, limit: int = MAX_YAML_BYTES) -> YamlDocu
 
     if len(text) > limit:
         raise InputError(f"{name} is larger than the limit of {limit:,} characters for its YAML.")
-    return YamlDocument(text, name)
+    # JSON is YAML, but for its tabs, which can only be spacing.
+    return YamlDocument(text.replace("\t", " ") if text.lstrip().startswith(("{", "[")) else text, name)
 
 
 def write_atomically(path: FilePath, content: str | bytes, *, durable: bool = True) -> None:

@@ -24,6 +24,7 @@ from feedwright.settings import Settings
 from feedwright.settings.reading import find_zone
 from feedwright.settings.values import suggest
 from feedwright.store import Connection, sources
+from feedwright.store.tags import all_spelled, spelled
 from feedwright.watch.lists.export import public_fields
 
 KEEP_WATCHED = timedelta(days=400)
@@ -38,15 +39,21 @@ class DuplicateSourceError(InputError):
     code = "duplicate_source"
 
 
+class IncompleteSourceError(InputError):
+    """The source needs something that an export does not carry: a token, a channel or an extractor."""
+
+
 def checked(entry: SourceEntry, settings: Settings) -> SourceEntry:
     """`entry` in its stored form. Raises for what would make every poll fail."""
     url, options = normalize_address(entry.url), entry.options
-    if f"={MASK}" in url:
-        raise InputError(f"{redact(url)}: an export left out its token.", f"Put it back in place of {MASK}.")
     try:
         _check_options(options, settings)
     except (InputError, MissingExtraError) as error:
-        raise InputError(f"{redact(url)}: {error.message}", error.hint) from None
+        kind = IncompleteSourceError if isinstance(error, IncompleteSourceError) else InputError
+        raise kind(f"{redact(url)}: {error.message}", error.hint) from None
+    if f"={MASK}" in url:
+        hint = f"Put it back in place of {MASK}, in the file or with: feedwright sources edit --url"
+        raise IncompleteSourceError(f"{redact(url)}: an export left out its token.", hint)
     name = " ".join((entry.name or "").split()) or None
     options = replace(options, channels=tuple(dict.fromkeys(options.channels)))
     return replace(entry, url=url, name=name, tags=clean_tags(entry.tags), options=options)
@@ -68,14 +75,18 @@ def _check_options(options: SourceOptions, settings: Settings) -> None:
     if options.content_extractor:
         from feedwright.article.extractors import build_chain
 
-        build_chain(settings, options.content_extractor)
+        own = settings.replace(extractors={**options.extractors, **settings.extractors})
+        try:
+            build_chain(own, options.content_extractor)
+        except (InputError, MissingExtraError) as error:
+            raise IncompleteSourceError(error.message, error.hint) from None
     if unnamed := [name for name in options.channels if name not in settings.channels]:
         from feedwright.deliver.channels import channel_types
 
         known = [*settings.channels, *channel_types()]
         if unknown := next((name for name in unnamed if name not in known), None):
             shown = "by that address" if "/" in unknown else f"'{unknown}'"
-            raise InputError(
+            raise IncompleteSourceError(
                 f"There is no channel {shown}.{suggest(unknown, known)}", "See: feedwright channels list"
             )
 
@@ -103,6 +114,14 @@ def find_saved(connection: Connection, reference: str) -> Source:
             f"{redact(source.url)} is not a saved source.", "Save it with `sources add`."
         )
     return source
+
+
+def find_tagged(connection: Connection, tag: str) -> list[Source]:
+    found = sources.saved_sources(connection, tag=spelled(connection, tag.strip()))
+    if not found:
+        known = [one.name for one in sources.list_tags(connection)]
+        raise UnknownSourceError(f"No source has the tag '{tag}'.{suggest(tag, known)}")
+    return found
 
 
 def entries_of(connection: Connection, found: Sequence[Source]) -> list[SourceEntry]:
@@ -148,7 +167,7 @@ def add_source(connection: Connection, entry: SourceEntry, now: datetime, *, typ
 def import_sources(
     connection: Connection, entries: Sequence[SourceEntry], now: datetime, *, typed: bool
 ) -> int:
-    """Save `checked` entries and count the new ones. A saved source keeps what its entry leaves unset."""
+    """Save `checked` entries and count the new ones. A saved source keeps its name, and what its entry leaves unset."""
     added = 0
     for entry in entries:
         source = sources.ensure_source(connection, entry.url, now)
@@ -166,7 +185,7 @@ def _merged(saved: SourceEntry, given: SourceEntry) -> SourceEntry:
         url=given.url
         if without_credentials(given.url) == without_credentials(saved.url) != given.url
         else saved.url,
-        name=given.name or saved.name,
+        name=saved.name or given.name,
         tags=clean_tags(saved.tags + given.tags),
         paused=given.paused or saved.paused,
         options=replace(saved.options, **chosen),
@@ -193,7 +212,7 @@ def edit_source(
         kept = {route: at for route, at in state.cursors.items() if not _is_route_of(route, dropped)}
         state = replace(state, cursors=kept)
 
-    sources.save_entry(connection, source, entry)
+    sources.save_entry(connection, source, replace(entry, tags=all_spelled(connection, entry.tags)))
     same_host = host_of(entry.url) == host_of(source.url)
     sources.set_access(
         connection, source.id, entry.url, typed=typed or (source.typed and source.saved and same_host)

@@ -1,7 +1,7 @@
-"""Lists of sources as people save them: an address per line, a spreadsheet's table, OPML or YAML.
+"""Lists of sources as people save them: an address per line, a table or workbook, OPML, YAML or JSON.
 
 Each reader gives normalised addresses, once each and in the file's order. What it cannot read for certain
-raises `InputError` with the file and line.
+is an `InputError` with the file and line: raised if it spoils the file, and remarked on if only one entry.
 """
 
 from __future__ import annotations
@@ -13,28 +13,44 @@ from dataclasses import replace
 from feedwright.model.errors import InputError
 from feedwright.model.source import SourceEntry
 from feedwright.model.userfiles import FilePath, decode_text, read_bytes
-from feedwright.watch.lists.fields import OnBadAddress, refuse
+from feedwright.watch.lists.fields import OnBadEntry, Remarks, refuse
 from feedwright.watch.lists.opml import parse_opml
-from feedwright.watch.lists.table import parse_url_list
+from feedwright.watch.lists.table import parse_sheets, parse_url_list
+from feedwright.watch.lists.workbook import SIGNATURES, read_workbook
 from feedwright.watch.lists.yaml import parse_yaml_sources
 
-__all__ = ["EmptyListError", "parse_source_list", "read_source_list", "without_repeats"]
+__all__ = [
+    "EmptyListError",
+    "is_home_page",
+    "parse_entries",
+    "parse_source_list",
+    "read_source_list",
+    "without_repeats",
+]
 
 _MARKUP = re.compile(r"\s*<(?:[?!]|opml|html|rss|feed[\s>])", re.IGNORECASE)
 _YAML = re.compile(
     r"^(?:sources\s*+:|[ \t]*+-\s++\w++\s*+:(?:\s|$)|[ \t]*+[\[{]\s*+[\"{]|\[[ \t]*+$)",
     re.IGNORECASE | re.MULTILINE,
 )
-# How workbooks start: as ZIP archives, and in Excel's older format.
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_HOME_PAGE = re.compile(
+    r"[^/]+//[^/]+(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/|/home/?|/(?:index|default)\.(?:s?html?|php|aspx?))?",
+    re.IGNORECASE,
+)
 
 
 class EmptyListError(InputError):
-    pass
+    @classmethod
+    def of(cls, name: str) -> EmptyListError:
+        return cls(f"{name} lists no address.", "Put one address on each line.")
+
+
+def is_home_page(url: str) -> bool:
+    return bool(_HOME_PAGE.fullmatch(url))
 
 
 def read_source_list(
-    path: FilePath, *, opml_pages: bool = False, on_bad: OnBadAddress = refuse
+    path: FilePath, *, opml_pages: bool = False, on_bad: OnBadEntry = refuse
 ) -> list[SourceEntry]:
     """The sources in a file of any of the kinds, which its content tells. `-` is standard input."""
     return parse_source_list(
@@ -43,20 +59,27 @@ def read_source_list(
 
 
 def parse_source_list(
-    content: bytes, name: str, *, opml_pages: bool = False, on_bad: OnBadAddress = refuse
+    content: bytes, name: str, *, opml_pages: bool = False, on_bad: OnBadEntry = refuse
 ) -> list[SourceEntry]:
     """As `read_source_list`, for an upload. `opml_pages` prefers an outline's page to its feed."""
-    if content.startswith(_WORKBOOKS):
-        raise InputError(f"{name} is a workbook or an archive, not text.", "Save the sheet as CSV.")
+    entries = parse_entries(content, name, Remarks(on_bad), opml_pages=opml_pages)
+    if not entries:
+        raise EmptyListError.of(name)
+    return entries
+
+
+def parse_entries(
+    content: bytes, name: str, remarks: Remarks, *, opml_pages: bool = False
+) -> list[SourceEntry]:
+    if content.startswith(SIGNATURES):
+        return without_repeats(parse_sheets(read_workbook(content, name), name, remarks))
     text = decode_text(content, name)
     if _MARKUP.match(text):
-        entries = parse_opml(text, name, prefer_pages=opml_pages, on_bad=on_bad)
-    elif name.lower().endswith((".yaml", ".yml")) or _YAML.search(text):
-        entries = parse_yaml_sources(text, name, on_bad)
+        entries = parse_opml(text, name, prefer_pages=opml_pages, remarks=remarks)
+    elif name.lower().endswith((".yaml", ".yml", ".json")) or _YAML.search(text):
+        entries = parse_yaml_sources(text, name, remarks)
     else:
-        entries = parse_url_list(text, name, on_bad)
-    if not entries:
-        raise EmptyListError(f"{name} lists no address.", "Put one address on each line.")
+        entries = parse_url_list(text, name, remarks)
     return without_repeats(entries)
 
 

@@ -1,4 +1,4 @@
-"""Saved sources as a file that can be imported again. Passwords, tokens, headers and proxies are left out."""
+"""Saved sources as a file that can be imported again, and what such a file leaves out."""
 
 from __future__ import annotations
 
@@ -10,13 +10,23 @@ import yaml
 from feedwright.formats.opml import Outline, write_opml
 from feedwright.model.secrets import redact
 from feedwright.model.source import SourceEntry
+from feedwright.watch.lists import is_home_page
 
 _SECRET_OPTIONS = ("headers", "proxy")
 
 
-def has_secrets(entry: SourceEntry) -> bool:
-    in_address = redact(entry.url) != entry.url
-    return in_address or any(getattr(entry.options, name) for name in _SECRET_OPTIONS)
+def left_out(entries: Sequence[SourceEntry], kind: str) -> list[str]:
+    """Sentences on what an export of this kind lacks."""
+    lines = []
+    for entry in entries:
+        secrets = [name for name in _SECRET_OPTIONS if getattr(entry.options, name)]
+        secrets += ["password or token"] * (redact(entry.url) != entry.url)
+        if secrets:
+            lines.append(f"The export has left out the {' and '.join(secrets)} of {redact(entry.url)}")
+    held = {"opml": {"url", "name", "tags"}, "urls": {"url"}}.get(kind)
+    if held and (lost := sorted({key for entry in entries for key in public_fields(entry)} - held)):
+        lines.append(f"This format has left out: {', '.join(lost)}. An export as YAML keeps them.")
+    return lines
 
 
 def public_fields(entry: SourceEntry) -> dict[str, object]:
@@ -26,7 +36,7 @@ def public_fields(entry: SourceEntry) -> dict[str, object]:
     return {
         key: list(value) if isinstance(value, tuple) else value
         for key, value in values.items()
-        if value not in (None, ()) and key not in _SECRET_OPTIONS
+        if value not in (None, (), {}) and key not in _SECRET_OPTIONS
     }
 
 
@@ -40,7 +50,8 @@ def _as_urls(entries: Sequence[SourceEntry]) -> str:
 
 
 def _as_yaml(entries: Sequence[SourceEntry]) -> str:
-    return yaml.safe_dump({"sources": list(map(public_fields, entries))}, allow_unicode=True, sort_keys=False)
+    listed = [public_fields(one) | ({"as_is": True} if is_home_page(one.url) else {}) for one in entries]
+    return yaml.safe_dump({"sources": listed}, allow_unicode=True, sort_keys=False)
 
 
 SOURCE_LIST_WRITERS: dict[str, Callable[[Sequence[SourceEntry]], str]] = {

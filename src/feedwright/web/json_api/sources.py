@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel
 
 from feedwright.model.advice import without_flags
 from feedwright.model.source import Source, SourceEntry
 from feedwright.store import Connection, sources
-from feedwright.watch.lists import parse_source_list
+from feedwright.watch.importing import Importer
 from feedwright.watch.sources import describe_source, entries_of, find_saved
 from feedwright.web.context import ServerContext
 from feedwright.web.json_api.shapes import (
     LARGEST_ID,
-    Imported,
     NewSource,
     SourceBody,
     SourceChange,
@@ -29,6 +29,21 @@ router = APIRouter(tags=["sources"])
 
 _LIST_BODY = {"requestBody": {"required": True, "content": {"*/*": {"schema": {"type": "string"}}}}}
 _LONGEST_POLL = 300
+
+
+class SkippedEntry(BaseModel):
+    entry: str
+    reason: str
+
+
+class Imported(BaseModel):
+    """The lists are left out while they are empty."""
+
+    added: int
+    already_saved: int
+    skipped: list[SkippedEntry] = []
+    unused_columns: list[str] = []
+    notes: list[str] = []
 
 
 @router.get("/sources")
@@ -51,14 +66,25 @@ async def create_source(request: Request, context: ServerContext, given: NewSour
     return await get_source(request, context, source.slug)
 
 
-@router.post("/sources/import", openapi_extra=_LIST_BODY)
-async def import_list(request: Request, context: ServerContext, opml_pages: bool = False) -> Imported:
-    """The body is OPML, YAML, CSV or an address per line. A faulty list changes nothing."""
-    entries = await asyncio.to_thread(
-        parse_source_list, await request.body(), "The list", opml_pages=opml_pages
+@router.post("/sources/import", openapi_extra=_LIST_BODY, response_model_exclude_defaults=True)
+async def import_list(
+    request: Request, context: ServerContext, opml_pages: bool = False, discover: bool = False
+) -> Imported:
+    """The body is a list of any kind that `sources import` reads. An entry that cannot be used is skipped.
+
+    With `discover`, each home page is replaced by its site's feed.
+    """
+    importer = Importer(context.store, context.fetcher, context.settings, import_vetted)
+    report = await importer.import_file(
+        await request.body(), "The list", opml_pages=opml_pages, as_is=not discover
     )
-    added = await context.store.write(import_vetted, entries, context.settings)
-    return Imported(added=added, already_saved=len(entries) - added)
+    return Imported(
+        added=len(report.added),
+        already_saved=len(report.already_saved),
+        skipped=[SkippedEntry(entry=entry, reason=error.message) for entry, error in report.skipped],
+        unused_columns=report.unused_columns,
+        notes=report.notes,
+    )
 
 
 @router.get("/sources/{source_id}")
