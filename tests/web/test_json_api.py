@@ -142,7 +142,7 @@ def test_a_caller_s_spec_cannot_roam_the_owner_s_private_host(tmp_path, origin, 
         polled = post(server, f"/sources/{source.slug}/poll").json()
 
     assert not origin.hits("/admin")
-    assert (polled["spec"], "private_hosts" in polled["error_hint"]) == (spec, True)
+    assert (polled["spec"], "allow this host" in polled["error_hint"]) == (spec, True)
 
 
 def test_a_new_address_inherits_neither_trust_nor_login(server, origin, other_origin):

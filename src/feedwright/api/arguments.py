@@ -2,8 +2,28 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+
 from feedwright.model.errors import InputError
 from feedwright.settings import Settings
+
+When = str | date | int | None
+"""A day or a time, a year, or text as the command takes it."""
+
+
+def given_period(since: When, until: When, settings: Settings) -> tuple[datetime | None, datetime | None]:
+    from feedwright.query.periods import parse_period
+
+    first, last = (None if one is None else str(one) for one in (since, until))
+    return parse_period(first, last, settings.read_options(datetime.now(UTC)))
+
+
+def given_texts(texts: Iterable[str] | None) -> tuple[str, ...]:
+    """One text will do for a list of them, and a compiled regex for its text."""
+    listed = [texts] if isinstance(texts, str | re.Pattern) else texts or ()
+    return tuple(str(getattr(text, "pattern", text)) for text in listed)
 
 
 def given_settings(settings: object) -> Settings:

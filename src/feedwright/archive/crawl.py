@@ -19,7 +19,7 @@ from feedwright.fetch.fetcher import Fetcher
 from feedwright.model.addresses import AddressError, normalize_address
 from feedwright.model.article import Record
 from feedwright.model.errors import InputError, MissingExtraError
-from feedwright.model.source import Source
+from feedwright.model.source import Source, SourceEntry
 from feedwright.pipeline.full_text import FullText, all_of
 from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
@@ -44,6 +44,16 @@ def source_at(connection: Connection, feed: ListedFeed, now: datetime, *, typed:
     return replace(source, name=feed.name or source.name)
 
 
+def listed_sources(connection: Connection, entries: Sequence[SourceEntry], now: datetime) -> list[Source]:
+    """Each has its entry's name and extractor, for this crawl only."""
+    found = []
+    for entry in (entry for entry in entries if not entry.paused):
+        source = source_at(connection, ListedFeed(entry.url, entry.name), now, typed=True)
+        extractor = entry.options.content_extractor or source.options.content_extractor
+        found.append(replace(source, options=replace(source.options, content_extractor=extractor)))
+    return found
+
+
 def mongodb_sources(
     connection: Connection, feeds: Sequence[ListedFeed] | None, now: datetime, *, typed: bool
 ) -> list[Source]:
@@ -64,7 +74,7 @@ def mongodb_sources(
 
 def active_sources(connection: Connection, from_mongodb: Sequence[Source]) -> list[Source]:
     found = {source.id: source for source in (*sources.saved_sources(connection), *from_mongodb)}
-    return [source for source in found.values() if source.status not in ("paused", "gone")]
+    return [source for source in found.values() if not source.paused]
 
 
 def named_sources(
@@ -115,6 +125,8 @@ class Crawl:
     references: Sequence[str] = ()
     """Sources by id, name or address. With none and no `feed`, all that are active."""
     feed: ListedFeed | None = None
+    listed: Sequence[SourceEntry] = ()
+    """The sources of a settings file. They stand in for the saved ones, and are not saved."""
     typed: bool = False
     """Addresses from the caller and from MongoDB may be private. Never for a request to the server."""
     retry_failed: bool = False
@@ -175,7 +187,11 @@ class Crawler:
         if crawl.feed:
             return [await write(source_at, crawl.feed, _now(), typed=crawl.typed)]
         listed: list[Source] = []
-        if self._mirror:
+        if crawl.listed:
+            listed = await write(listed_sources, crawl.listed, _now())
+            if not crawl.references:
+                return listed
+        elif self._mirror:
             listed = await write(mongodb_sources, await self._mirror.feeds(), _now(), typed=crawl.typed)
         if crawl.references:
             return await write(named_sources, crawl.references, listed, _now(), typed=crawl.typed)
@@ -194,7 +210,7 @@ class Crawler:
         polled = await self._poller.poll_page(source.id)
         if polled is None:
             return True
-        source = replace(polled.source, name=source.name)
+        source = replace(polled.source, name=source.name, options=source.options)
         attempts = None if self._crawl.retry_failed else self._settings.crawl_attempts
         # If the source cannot be reached either, the fault may be ours, and must not use up the attempts.
         item_ids = await self._choose(source, 1 if polled.failed else attempts)

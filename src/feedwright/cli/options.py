@@ -46,6 +46,11 @@ def setting_option(*flags: str, setting: str, **attributes: Any) -> Decorator:
     return click.option(*flags, expose_value=False, callback=remember, **attributes)
 
 
+def flagged_settings() -> set[str]:
+    """The names of the settings that this command's flags have set."""
+    return set(click.get_current_context().meta.get(_OVERRIDES, {}))
+
+
 def pass_settings(command: Command) -> Command:
     """Adds -c, -v and --json-logs, sets up logging, and passes `settings`. Goes right above the function."""
 

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from feedwright.cli.options import Header, combine
+from feedwright.cli.query_option import query_option
 from feedwright.model.source import LONGEST_INTERVAL, SourceEntry, SourceOptions
 from feedwright.model.userfiles import MAX_YAML_BYTES, read_text
 
@@ -59,6 +60,7 @@ source_options = combine(
         "--channel", "channels", multiple=True, metavar="NAME", help="Where its items go; repeatable."
     ),
     filter_options,
+    query_option,
     click.option("-s", "--spec", type=click.Path(), help="A spec file, which is copied into the database."),
     click.option("--max-pages", type=click.IntRange(1), help="Pages to read per poll."),
     click.option("--render/--no-render", default=None, help="Load the page in a browser."),
@@ -83,7 +85,7 @@ source_options = combine(
 
 _FIELD_OF_FLAG = {"tag": "tags", "channel": "channels", "header": "headers", "cookies": "cookies_file"}
 CLEARABLE = (
-    *("name", "interval", "include", "exclude", "spec", "max-pages", "render", "full-text"),
+    *("name", "interval", "include", "exclude", "query", "spec", "max-pages", "render", "full-text"),
     *("content-extractor", "language", "timezone", "proxy", "ignore-robots", *_FIELD_OF_FLAG),
 )
 

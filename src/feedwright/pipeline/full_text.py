@@ -26,7 +26,7 @@ from feedwright.article.extraction import (
 from feedwright.article.extractors import build_chain
 from feedwright.article.pdf import is_pdf
 from feedwright.article.responses import Part, read_part
-from feedwright.article.worth import is_worse, own_text, with_own_media
+from feedwright.article.worth import is_worse, with_own_media
 from feedwright.fetch.options import FetchOptions, origin_of
 from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.article import Article
@@ -43,7 +43,6 @@ from feedwright.settings import Settings
 
 log = logging.getLogger(__name__)
 
-is_teaser, own_text = is_worse, own_text
 
 T = TypeVar("T")
 Outcome = ArticleReading | FeedwrightError

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import Field, dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from feedwright.settings.fetching import BrowserSettings, FetchSettings
 from feedwright.settings.folders import FolderSettings, expand_path
 from feedwright.settings.reading import ReadSettings, find_zone, language_code
 from feedwright.settings.server import ServerSettings
+from feedwright.settings.spiders import spider_settings
 from feedwright.settings.values import Seconds, convert, setting, suggest
 from feedwright.settings.watching import WatchSettings
 
@@ -28,6 +29,8 @@ _PREFIX = "FEEDWRIGHT_"
 _NEWSWORKER_PREFIX = "NEWSWORKER_"
 _FILE_NAME = "config.yaml"
 _NEAR_NAMES = ("config.yml", "config.yaml.txt", "settings.yaml", "settings.yml")
+# A spider and a config.json are settings files too.
+_OTHER_KEYS = ("settings", "sources", "name", "source_url", "allowed_domains", "start_urls", "rules")
 _SECRET_KEY = re.compile("auth|cookie|key|password|secret|token|url", re.IGNORECASE)
 # An unknown name that is this much like a setting's is taken for a slip of the finger.
 _TYPO_LIKENESS = 0.85
@@ -92,6 +95,14 @@ class Settings(
         return _texts([getattr(self, name) for name in secret_names])
 
 
+def under_spider(settings: Settings, path: str, but: Container[str] = ()) -> Settings:
+    """`settings` with those of a spider file on top."""
+    document = read_yaml(path, "spider")
+    found = spider_settings(document) if isinstance(document.data, dict) else ()
+    own = _check_all({name: _Given(value, place) for name, value, place in found if name not in but})
+    return settings.replace(**own | {"extractors": {**settings.extractors, **own.get("extractors", {})}})
+
+
 def _from_environment() -> dict[str, _Given]:
     names, given = _declared(), {}
     for prefix in (_NEWSWORKER_PREFIX, _PREFIX):
@@ -128,12 +139,13 @@ def _from_file(path: Path) -> dict[str, _Given]:
     if not isinstance(document.data, dict):
         raise SettingsError(f"{path} holds no settings.", "Write one 'name: value' on each line.")
     names, given = _declared(), {}
+    given |= {name: _Given(value, place) for name, value, place in spider_settings(document)}
     for key, value in document.data.items():
         name = str(key).strip().lower().replace("-", "_")
         if name in names:
             written = None if value is None else document.spelling(key)
             given[name] = _Given(value if written is None else written, document.place(key))
-        else:
+        elif name not in _OTHER_KEYS:
             log.warning(
                 "%s: there is no setting '%s'.%s",
                 document.place(key),

@@ -9,6 +9,7 @@ from datetime import datetime
 from feedwright.article.boilerplate import STORIES_TO_REMEMBER
 from feedwright.article.extraction import ArticleReading
 from feedwright.article.words import count_words
+from feedwright.article.worth import is_worse, own_text
 from feedwright.formats.text import paragraphs_to_html
 from feedwright.model.article import Record
 from feedwright.model.errors import FeedwrightError
@@ -17,7 +18,7 @@ from feedwright.model.fetch_errors import HostBusyError
 from feedwright.model.secrets import redact
 from feedwright.model.source import Source
 from feedwright.pipeline.definition import FeedDefinition
-from feedwright.pipeline.full_text import FullText, Outcome, is_teaser, own_text, with_article
+from feedwright.pipeline.full_text import FullText, Outcome, with_article
 from feedwright.settings import Settings
 from feedwright.store import Store
 from feedwright.store.archive import records
@@ -50,14 +51,14 @@ class Archivist:
         saved: dict[str, Record] = {}
 
         async def save(item: Item, outcome: Outcome) -> None:
-            record, earlier = self._record(source, item, outcome), saved.get(item["link"])
+            record, earlier = self.record(source, item, outcome), saved.get(item["link"])
             if earlier and earlier.full_content == record.full_content:
                 return
             marks = outcome.fingerprints if isinstance(outcome, ArticleReading) else None
             is_attempt = not (earlier or isinstance(outcome, HostBusyError))
             await self.store.write(
                 records.save,
-                self._cut(record),
+                self.cut(record),
                 marks,
                 counts_as_attempt=is_attempt,
                 correcting=earlier is not None,
@@ -76,9 +77,9 @@ class Archivist:
             link: one for link, one in zip(links, outcomes, strict=True) if isinstance(one, FeedwrightError)
         }
 
-    def _record(self, source: Source, item: Item, outcome: Outcome) -> Record:
+    def record(self, source: Source, item: Item, outcome: Outcome) -> Record:
         now, article = self.clock(), outcome.article if isinstance(outcome, ArticleReading) else None
-        if article and not is_teaser(article, item):
+        if article and not is_worse(article, item):
             text, html = article["content"], article["content_html"]
         else:
             text, html = own_text(item) if article or "content" in item else "", ""
@@ -93,7 +94,11 @@ class Archivist:
             source=name_of(source),
             source_id=source.id,
             author=filled.get("author"),
-            language=article["language"] if article else None,
+            language=(article and article["language"])
+            or (source.state.feed and source.state.feed["language"])
+            or None,
+            keywords=tuple(article["metadata"]["keywords"]) if article else (),
+            categories=tuple(item.get("categories", ())),
             image=filled["image"],
             published_at=filled["pubdate"],
             crawled_at=now if article else None,
@@ -106,7 +111,7 @@ class Archivist:
     def may_be_cut(self, record: Record) -> bool:
         return 0 < self.settings.archive_max_chars <= len(record.full_content or "")
 
-    def _cut(self, record: Record) -> Record:
+    def cut(self, record: Record) -> Record:
         whole = record.full_content or ""
         if not 0 < self.settings.archive_max_chars < len(whole):
             return record

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from feedwright.discover.addresses import is_home
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.policy import AddressPolicy
 from feedwright.model.addresses import host_of, normalize_address
@@ -18,8 +20,9 @@ from feedwright.model.source import Source, SourceEntry, clean_tags
 from feedwright.pipeline.full_text import all_of
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, sources
+from feedwright.store.channels import stored_names
 from feedwright.watch.discovery import Chosen, choose_entry
-from feedwright.watch.lists import EmptyListError, is_home_page, parse_entries, without_repeats
+from feedwright.watch.lists import EmptyListError, parse_entries, without_repeats
 from feedwright.watch.lists.fields import Remarks
 from feedwright.watch.sources import IncompleteSourceError, checked, import_sources
 
@@ -62,6 +65,7 @@ class Importer:
     settings: Settings
     vetting: Vetting | None = None
     """None where the user is at the command line, and may name private hosts and local files."""
+    executor: Executor | None = None
 
     async def import_file(
         self,
@@ -82,7 +86,8 @@ class Importer:
         report.unused_columns = list(dict.fromkeys(remarks.unused_columns))
         tagged = [replace(entry, tags=clean_tags((*entry.tags, *tags))) for entry in listed]
         saved = await self.store.read(sources.saved_sources)
-        entries = await asyncio.to_thread(self._usable, tagged, saved, name, report)
+        channels = await self.store.read(stored_names)
+        entries = await asyncio.to_thread(self._usable, tagged, saved, channels, name, report)
         if not entries and report.skipped:
             raise report.skipped[0].error
         if not entries and not remarks.is_whole:
@@ -92,7 +97,7 @@ class Importer:
         slots = asyncio.Semaphore(_SITES_AT_ONCE)
 
         async def choose(entry: SourceEntry) -> Chosen:
-            if as_is or entry.paused or entry.url in exact or not is_home_page(entry.url):
+            if as_is or entry.paused or entry.url in exact or not is_home(entry.url):
                 return Chosen(entry)
             async with slots:
                 return await self._discover(entry, saved, report)
@@ -102,7 +107,12 @@ class Importer:
         return report
 
     def _usable(
-        self, listed: list[SourceEntry], saved: list[Source], name: str, report: ImportReport
+        self,
+        listed: list[SourceEntry],
+        saved: list[Source],
+        channels: list[str],
+        name: str,
+        report: ImportReport,
     ) -> list[SourceEntry]:
         # An export has these addresses without their tokens.
         masked = {shown: one.url for one in saved if f"={MASK}" in (shown := redact(one.url))}
@@ -112,7 +122,7 @@ class Importer:
             try:
                 if self.vetting:
                     policy.check_host(host_of(whole.url))
-                usable.append(checked(whole, self.settings))
+                usable.append(checked(whole, self.settings, channels))
             except BlockedAddressError as error:
                 report.skip(entry.url, error)
             except InputError as error:
@@ -126,7 +136,12 @@ class Importer:
     async def _discover(self, entry: SourceEntry, saved: list[Source], report: ImportReport) -> Chosen:
         written = entry.written if entry.written and normalize_address(entry.written) == entry.url else None
         chosen = await choose_entry(
-            entry, written or entry.url, self.settings, fetcher=self.fetcher, typed=not self.vetting
+            entry,
+            written or entry.url,
+            self.settings,
+            fetcher=self.fetcher,
+            typed=not self.vetting,
+            executor=self.executor,
         )
         if chosen.entry.url != entry.url:
             report.notes.append(redact(f"{entry.url} is read at {chosen.entry.url}"))

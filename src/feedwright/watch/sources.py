@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
@@ -43,11 +43,11 @@ class IncompleteSourceError(InputError):
     """The source needs something that an export does not carry: a token, a channel or an extractor."""
 
 
-def checked(entry: SourceEntry, settings: Settings) -> SourceEntry:
+def checked(entry: SourceEntry, settings: Settings, stored_channels: Collection[str] = ()) -> SourceEntry:
     """`entry` in its stored form. Raises for what would make every poll fail."""
     url, options = normalize_address(entry.url), entry.options
     try:
-        _check_options(options, settings)
+        _check_options(options, settings, [*settings.channels, *stored_channels])
     except (InputError, MissingExtraError) as error:
         kind = IncompleteSourceError if isinstance(error, IncompleteSourceError) else InputError
         raise kind(f"{redact(url)}: {error.message}", error.hint) from None
@@ -59,12 +59,12 @@ def checked(entry: SourceEntry, settings: Settings) -> SourceEntry:
     return replace(entry, url=url, name=name, tags=clean_tags(entry.tags), options=options)
 
 
-def _check_options(options: SourceOptions, settings: Settings) -> None:
+def _check_options(options: SourceOptions, settings: Settings, channels: list[str]) -> None:
     if options.interval is not None and not 1 <= options.interval <= LONGEST_INTERVAL:
         raise InputError("The interval must lie between a second and a year.")
     if options.max_pages is not None and options.max_pages < 1:
         raise InputError("The number of pages must be at least 1.")
-    ItemFilter.parse(options.include, options.exclude)
+    ItemFilter.parse(options.include, options.exclude, query=options.query)
     check_headers(options.headers)
     find_zone(options.timezone or "")
     for spec in (options.spec, options.chosen_list):
@@ -80,10 +80,10 @@ def _check_options(options: SourceOptions, settings: Settings) -> None:
             build_chain(own, options.content_extractor)
         except (InputError, MissingExtraError) as error:
             raise IncompleteSourceError(error.message, error.hint) from None
-    if unnamed := [name for name in options.channels if name not in settings.channels]:
+    if unnamed := [name for name in options.channels if name not in channels]:
         from feedwright.deliver.channels import channel_types
 
-        known = [*settings.channels, *channel_types()]
+        known = [*channels, *channel_types()]
         if unknown := next((name for name in unnamed if name not in known), None):
             shown = "by that address" if "/" in unknown else f"'{unknown}'"
             raise IncompleteSourceError(
@@ -233,7 +233,7 @@ def watch_addresses(
     connection: Connection, urls: Sequence[str], now: datetime, options: SourceOptions | None = None
 ) -> list[sources.Due]:
     """The sources for addresses that the user named to `watch`. Other `options` are another source."""
-    variant = repr((options.include, options.exclude)) if options else ""
+    variant = repr((options.include, options.exclude, *filter(None, [options.query]))) if options else ""
     found: dict[int, sources.Due] = {}
     for url in urls:
         source = sources.ensure_source(connection, url, now, options, variant)
@@ -248,7 +248,9 @@ def watch_addresses(
 
 
 def _revived(state: PollState, now: datetime) -> PollState:
-    return replace(state, next_poll_at=now, hold_until=None)
+    """A page that had replaced the source's own is now taken for it."""
+    options_digest = None if state.trouble == "replaced" else state.options_digest
+    return replace(state, next_poll_at=now, hold_until=None, options_digest=options_digest)
 
 
 def _is_route_of(route: str, channels: set[str]) -> bool:

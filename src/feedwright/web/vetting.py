@@ -14,6 +14,7 @@ from feedwright.model.secrets import redact
 from feedwright.model.source import Source, SourceEntry, SourceOptions
 from feedwright.settings import Settings
 from feedwright.store import Connection, sources
+from feedwright.store.channels import stored_names
 from feedwright.watch.sources import add_source, checked, edit_source, entries_of, find_saved, import_sources
 from feedwright.web.served.query import MOST_RULES
 
@@ -28,7 +29,9 @@ _CEILINGS: tuple[tuple[str, int, Callable[[SourceEntry], int]], ...] = (
 
 
 def add_vetted(connection: Connection, entry: SourceEntry, settings: Settings) -> Source:
-    return add_source(connection, _vetted(entry, settings), datetime.now(UTC), typed=False)
+    return add_source(
+        connection, _vetted(entry, settings, stored_names(connection)), datetime.now(UTC), typed=False
+    )
 
 
 def edit_vetted(
@@ -36,7 +39,7 @@ def edit_vetted(
 ) -> Source:
     source = find_saved(connection, reference)
     (saved,) = entries_of(connection, [source])
-    entry = _vetted(change(saved), settings, saved)
+    entry = _vetted(change(saved), settings, stored_names(connection), saved)
     if _has_moved(entry, saved) or _brings_spec(entry, source):
         _end_trust(connection, source)
     return edit_source(connection, source.id, entry, datetime.now(UTC), typed=False)
@@ -49,7 +52,8 @@ def import_vetted(connection: Connection, entries: Sequence[SourceEntry], settin
             f"The list has more than {_MOST_IMPORTED:,} sources.",
             "Split it, or use: feedwright sources import FILE",
         )
-    entries = [_vetted(entry, settings) for entry in entries]
+    channels = stored_names(connection)
+    entries = [_vetted(entry, settings, channels) for entry in entries]
     for entry in entries:
         known = entry.options.own_spec and sources.find_by_address(connection, entry.url)
         if known and _brings_spec(entry, known):
@@ -57,14 +61,16 @@ def import_vetted(connection: Connection, entries: Sequence[SourceEntry], settin
     return import_sources(connection, entries, datetime.now(UTC), typed=False)
 
 
-def _vetted(entry: SourceEntry, settings: Settings, saved: SourceEntry | None = None) -> SourceEntry:
+def _vetted(
+    entry: SourceEntry, settings: Settings, channels: list[str], saved: SourceEntry | None = None
+) -> SourceEntry:
     """As `checked`. What `saved` already has may stay, since its owner may have set it on the command line."""
     if saved and entry.url == redact(saved.url):
         entry = replace(entry, url=saved.url)  # The caller was shown it without its login.
     for what, most, count in _CEILINGS:
         if count(entry) > max(most, count(saved) if saved else 0):
             raise InputError(f"{redact(entry.url):.200}: a source may have at most {most:,} {what}.")
-    entry = checked(entry, settings)
+    entry = checked(entry, settings, channels)
     options, before = entry.options, saved.options if saved else SourceOptions()
     # A proxy is reached without the address rules, so to name one is to name any address.
     for name in ("cookies_file", "proxy"):

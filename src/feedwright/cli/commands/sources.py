@@ -83,10 +83,13 @@ def add(settings: Settings, url: str, as_is: bool, **given: Any) -> None:
     """Save a site, a page or a feed. The site's own feed is taken if it covers the page."""
     import asyncio
 
+    from feedwright.store.channels import stored_names
     from feedwright.watch.discovery import Chosen, choose_entry
     from feedwright.watch.sources import add_source, checked
 
-    entry = checked(described(SourceEntry(url=url), given), settings)
+    with _writing(settings) as connection:
+        channels = stored_names(connection)
+    entry = checked(described(SourceEntry(url=url), given), settings, channels)
     chosen = Chosen(entry) if as_is else asyncio.run(choose_entry(entry, url, settings))
     with _writing(settings) as connection:
         source = add_source(connection, chosen.entry, datetime.now(UTC), typed=chosen.typed)
@@ -117,6 +120,7 @@ def edit(
 
     With no SOURCE, --tag chooses the sources to change: edit --tag local --interval 1h
     """
+    from feedwright.store.channels import stored_names
     from feedwright.store.tags import fold
     from feedwright.watch.sources import checked, edit_source, entries_of, find_saved
 
@@ -131,7 +135,7 @@ def edit(
         for source, saved in zip(found, entries_of(connection, found), strict=True):
             entry = described(replace(saved, url=url or saved.url), given, clear)
             tags = tuple(tag for tag in (*entry.tags, *added) if fold(tag) not in unwanted)
-            entry = checked(replace(entry, tags=tags), settings)
+            entry = checked(replace(entry, tags=tags), settings, stored_names(connection))
             changed.append(
                 edit_source(connection, source.id, entry, datetime.now(UTC), typed=url is not None)
             )

@@ -21,7 +21,6 @@ from feedwright.watch.lists.yaml import parse_yaml_sources
 
 __all__ = [
     "EmptyListError",
-    "is_home_page",
     "parse_entries",
     "parse_source_list",
     "read_source_list",
@@ -33,20 +32,12 @@ _YAML = re.compile(
     r"^(?:sources\s*+:|[ \t]*+-\s++\w++\s*+:(?:\s|$)|[ \t]*+[\[{]\s*+[\"{]|\[[ \t]*+$)",
     re.IGNORECASE | re.MULTILINE,
 )
-_HOME_PAGE = re.compile(
-    r"[^/]+//[^/]+(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/|/home/?|/(?:index|default)\.(?:s?html?|php|aspx?))?",
-    re.IGNORECASE,
-)
 
 
 class EmptyListError(InputError):
     @classmethod
     def of(cls, name: str) -> EmptyListError:
         return cls(f"{name} lists no address.", "Put one address on each line.")
-
-
-def is_home_page(url: str) -> bool:
-    return bool(_HOME_PAGE.fullmatch(url))
 
 
 def read_source_list(

@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 import yaml
 
+from feedwright.discover.addresses import is_home
 from feedwright.formats.opml import Outline, write_opml
 from feedwright.model.secrets import redact
 from feedwright.model.source import SourceEntry
-from feedwright.watch.lists import is_home_page
 
 _SECRET_OPTIONS = ("headers", "proxy")
 
@@ -50,7 +50,7 @@ def _as_urls(entries: Sequence[SourceEntry]) -> str:
 
 
 def _as_yaml(entries: Sequence[SourceEntry]) -> str:
-    listed = [public_fields(one) | ({"as_is": True} if is_home_page(one.url) else {}) for one in entries]
+    listed = [public_fields(one) | ({"as_is": True} if is_home(one.url) else {}) for one in entries]
     return yaml.safe_dump({"sources": listed}, allow_unicode=True, sort_keys=False)
 
 

@@ -89,11 +89,6 @@ class SourcePage(BaseModel):
     next: int | None = Field(description="Pass it as `after` for the next page.")
 
 
-class Imported(BaseModel):
-    added: int
-    already_saved: int
-
-
 class TagBody(BaseModel):
     name: str
     sources: int

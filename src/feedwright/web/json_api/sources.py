@@ -7,7 +7,6 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel
 
-from feedwright.model.advice import without_flags
 from feedwright.model.source import Source, SourceEntry
 from feedwright.store import Connection, sources
 from feedwright.watch.importing import Importer
@@ -74,7 +73,7 @@ async def import_list(
 
     With `discover`, each home page is replaced by its site's feed.
     """
-    importer = Importer(context.store, context.fetcher, context.settings, import_vetted)
+    importer = Importer(context.store, context.fetcher, context.settings, import_vetted, context.executor)
     report = await importer.import_file(
         await request.body(), "The list", opml_pages=opml_pages, as_is=not discover
     )
@@ -132,6 +131,5 @@ def _bodies(connection: Connection, found: Sequence[Source], links: Links) -> li
 
 
 def _body(source: Source, entry: SourceEntry, links: Links) -> SourceBody:
-    hint = source.state.error_hint
-    own = {"feed_url": links.source(source.slug), "error_hint": hint and without_flags(hint)}
+    own = {"feed_url": links.source(source.slug), "error_hint": source.state.error_remedy}
     return SourceBody.model_validate(describe_source(source, entry) | own)
