@@ -20,7 +20,7 @@ _ADD_LANGUAGE = text("INSERT INTO article_terms_languages VALUES (:language) ON 
 
 def add_entries(connection: Connection, records: Sequence[Record]) -> Sequence[int]:
     """Index the records. Each must be stored with the entry that this gives it."""
-    entries = (fts5 if _is_sqlite(connection) else tsvector).new_entries(connection, len(records))
+    entries = (fts5.new_entries if _is_sqlite(connection) else tsvector.new_entries)(connection, len(records))
     write_entries(connection, dict(zip(entries, map(StoryText.of_record, records), strict=True)))
     return entries
 
