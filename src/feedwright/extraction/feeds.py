@@ -10,6 +10,7 @@ from feedwright.model.identity import finish_items
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.page import Page
+from feedwright.page.images import site_icon
 from feedwright.page.language import text_language
 
 LOW_CONFIDENCE = 0.5
@@ -34,6 +35,8 @@ def feed_from(outcome: Outcome, job: Job) -> Feed:
         meta = subject.meta
         feed["title"] = subject.title or meta.get("og:title") or feed["title"]
         feed["description"] = meta.get("description") or meta.get("og:description") or feed["title"]
+        if icon := site_icon(subject):
+            feed["icon"] = icon
         if items and not (spec and spec.next):
             feed["next_url"] = next_page(subject, items=[item["link"] for item in items]) or outcome.next_url
     elif not outcome.language:

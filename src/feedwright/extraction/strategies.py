@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from feedwright.extraction.bridges import bridge_for, find_bridge, is_bundled
 from feedwright.extraction.collector import collector_paused
 from feedwright.extraction.feeds import LOW_CONFIDENCE, NotHtmlError, bare_feed, feed_from, obstacle_on
-from feedwright.extraction.native import looks_like_feed, read_feed
+from feedwright.extraction.native import looks_like_feed, looks_like_sitemap, read_feed
 from feedwright.extraction.outcome import Job, Outcome, read_automatically
 from feedwright.extraction.plugins import run_plugins
 from feedwright.extraction.request import ReadRequest
@@ -104,7 +104,9 @@ def _learned(job: Job, outcome: Outcome, feed: Feed) -> Learned | None:
 
 def _native_feed(job: Job) -> Outcome | None:
     body, content_type = job.response.body, job.response.content_type
-    if job.request.is_directed or not (job.options.native_feeds and looks_like_feed(body, content_type)):
+    if job.request.is_directed or not job.options.native_feeds:
+        return None
+    if not (looks_like_feed(body, content_type) or looks_like_sitemap(body)):
         return None
     return Outcome(feed=read_feed(body, job.response.url, content_type, job.options))
 
