@@ -7,7 +7,8 @@ A function stands in for the network, and a loop that runs twice a day for `watc
 Each site meets a mishap about every two weeks, and so does the machine or its channel. The last days are calm.
 
 Exits with 1 if a story that a page listed is lost, an old item or an advert is sent, or a story repeats
-without a kill, a full disk or a time-out at its delivery.
+without a kill, a full disk or a time-out at its delivery. Those whose title, link and text all changed at
+once cannot be known again, and are counted apart.
 """
 
 import argparse
@@ -270,14 +271,17 @@ def _figures(world):
         site.note_listed(world.now)
     new = {story.mark: story for site in world.sites for story in site.stories if story.is_new}
     missing = [story for mark, story in new.items() if not world.received[mark]]
-    repeats = {mark: count - 1 for mark, count in world.received.items() if count > 1}
+    rewrites = Counter({story.mark: story.rewrites for site in world.sites for story in site.stories})
+    surplus = world.received - Counter(list(new))
+    unexplained = surplus - world.excused - rewrites
     return {
         "published": len(new),
         "lost": [story.mark for story in missing if story.was_listed],
         "never listed": sum(not story.was_listed for story in missing),
-        "flooded": [mark for mark in world.received if mark not in new],
-        "repeated": [mark for mark, count in repeats.items() if count > world.excused[mark]],
-        "repeats": sum(repeats.values()),
+        "flooded": [mark for mark in unexplained if mark not in new],
+        "repeated": [mark for mark in unexplained if mark in new],
+        "after a fault": (surplus & world.excused).total(),
+        "after a rewrite": ((surplus - world.excused) & rewrites).total(),
     }
 
 
@@ -307,9 +311,8 @@ def main():
             for story in [one for one in site.stories if one.mark in figures[name]][:4]:
                 near = [one for at, one in site.past if abs(at - story.published) < timedelta(days=10)]
                 print(f"  {story.mark} of a {site.kind}, {story.published:%F %R}, near {near}")
-    print(
-        f"repeats, with those after {world.excused.total()} kills, full disks and time-outs: {figures['repeats']}"
-    )
+    print(f"sent again after a kill, a full disk or a time-out: {figures['after a fault']}")
+    print(f"sent again after title, link and text had all changed: {figures['after a rewrite']}")
     print(f"alerts: {tally(world.alerts)}")
     print(f"bytes stored for each story published: {figures['bytes'] / figures['published']:.0f}")
     return int(any(figures[name] for name in ("lost", "flooded", "repeated")))

@@ -47,6 +47,9 @@ class Story:
     """False for one from before the watch began."""
     was_listed: bool = False
     """Some page listed it at a moment when the site answered the watcher."""
+    served: tuple[str, str] | None = None
+    rewrites: int = 0
+    """How often title, link and text all changed between two answers, which left nothing to know it by."""
 
     @property
     def path(self):
@@ -142,7 +145,11 @@ class Site:
     def shown(self, story, now):
         has_token = self.has("tokens", now) and len(story.title) % 2
         link = self.origin + story.path + (f"?tk={self.requests:x}" if has_token else "")
-        return link, story.text + (f" Read {self.requests} times." if self.has("counter", now) else "")
+        text = story.text + (f" Read {self.requests} times." if self.has("counter", now) else "")
+        if story.served and story.served[0] != story.title and story.served[1] != text:
+            story.rewrites += 1
+        story.served = story.title, text
+        return link, text
 
     def as_feed(self, page, following, now):
         entries = "".join(

@@ -39,6 +39,8 @@ class Clues:
     parameters: str
     """The names of its link's parameters."""
     has_long_serial: bool
+    has_slug: bool
+    """Its link's path spells out several words, and so names one story."""
     revised: datetime | None
 
 

@@ -17,6 +17,7 @@ from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.source import CLOCK_SLACK, LONGEST_HOLD, PollState, Source, SourceEntry, SourceOptions
 from feedwright.store.columns import in_chunks, upsert
 from feedwright.store.tables import chosen_lists, source_tags, sources, tags
+from feedwright.store.tags import spelled
 
 _STATE_FIELDS = tuple(field.name for field in fields(PollState))
 _OWN_FIELDS = tuple(field.name for field in fields(Source) if field.name != "state")
@@ -66,7 +67,11 @@ def saved_sources(
     """In the order they were added. `after_id` and `limit` give one page of them."""
     conditions = [sources.c.saved, sources.c.id > after_id]
     if tag is not None:
-        conditions.append(sources.c.id.in_(select(source_tags.c.source_id).where(source_tags.c.tag == tag)))
+        conditions.append(
+            sources.c.id.in_(
+                select(source_tags.c.source_id).where(source_tags.c.tag == spelled(connection, tag))
+            )
+        )
     return _where(connection, *conditions, limit=limit)
 
 
@@ -196,7 +201,7 @@ def list_tags(connection: Connection) -> list[Tag]:
 
 def tag_by_slug(connection: Connection, slug: str) -> str | None:
     name: str | None = connection.scalar(select(tags.c.name).where(tags.c.slug == slug))
-    return name
+    return name and spelled(connection, name)
 
 
 def save_chosen_list(connection: Connection, spec: str) -> str:

@@ -28,6 +28,7 @@ _SERIAL = re.compile(
 _SHORT_SERIAL = re.compile(
     r"(?<!(?:19|20)\d\d)(?:[/=]((?!(?:19|20)\d\d\b)[1-9]\d{2,4})\b|[-_,]((?!(?:19|20)\d\d\b)[1-9]\d{2,4})(?=[/.?&]|$))"
 )
+_SLUG = re.compile(r"(?:[-_][^-_/]+){3}")
 _DIGITS = re.compile(r"\d[\d.,]*")
 _NEIGHBOURS = 100
 _LONG_TEXT = 60
@@ -65,6 +66,7 @@ def traits_of(item: Item, page_addresses: frozenset[str]) -> Traits:
             text=body,
             parameters=parameters,
             has_long_serial=bool(serials),
+            has_slug=bool(_SLUG.search(path.partition("/")[2])),
             revised=item.get("revised"),
         ),
     )
@@ -142,6 +144,10 @@ def _just_relinked(seen: Traits, known: KnownStory) -> bool:
     return known.on_page and _nothing_against(seen, known)
 
 
+def _just_given_token(seen: Traits, known: KnownStory) -> bool:
+    return (_just_replaced if seen.clues and seen.clues.has_slug else _just_relinked)(seen, known)
+
+
 def _path_and_title(traits: Traits) -> Hashable | None:
     return traits.path_key and (traits.path_key, traits.title_key)
 
@@ -157,7 +163,7 @@ _RULES = (
     _Rule(lambda traits: traits.title_key, _republished, unique=True),
 )
 _SITE_MOVED = _Rule(lambda traits: traits.title_key, _just_replaced, unique=True)
-_TOKENS_CHANGED = _Rule(_path_and_title, _just_relinked, unique=True)
+_TOKENS_CHANGED = _Rule(_path_and_title, _just_given_token, unique=True)
 _SAME_TEXT = _Rule(lambda traits: traits.body_key, _has_long_text, unique=True)
 _SAME_NUMBER = _Rule(lambda traits: traits.serial_key, _just_relinked, unique=True)
 
