@@ -1,7 +1,10 @@
 import asyncio
+import re
 
 import pytest
+from click.testing import CliRunner
 
+from feedwright.cli import main
 from feedwright.deliver import stored
 from feedwright.deliver.outlets import DeliveryError, Outlets, send_sample
 from feedwright.fetch.fetcher import Fetcher
@@ -14,8 +17,9 @@ from feedwright.store import Store, outbox, sources
 from feedwright.watch.sources import add_source
 from tests.support.messages import story
 from tests.support.postgres import new_database
+from tests.support.server import serving
 from tests.support.smtp import PASSWORD, USERNAME, MailServer
-from tests.support.stories import START
+from tests.support.stories import START, rss, stories
 
 LOOPBACK = {"private_hosts": ["127.0.0.1"]}
 
@@ -142,3 +146,28 @@ async def test_an_edit_ends_the_rest_of_a_running_sender(desk, origin):
     stopping.set()
     await running
     assert [request.path for request in origin.requests] == ["/wrong", "/right"]
+
+
+def test_commands_and_the_server_see_a_stored_channel(origin, tmp_path, monkeypatch):
+    def run(*arguments):
+        return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+    database = str(tmp_path / "desk.db")
+    monkeypatch.setenv("FEEDWRIGHT_DATABASE_URL", database)
+    monkeypatch.setenv("FEEDWRIGHT_PRIVATE_HOSTS", "127.0.0.1")
+    settings = Settings(database_url=database, **LOOPBACK)
+    with Store(settings) as store, store.writing() as connection:
+        stored.add_channel(
+            connection, "news", "webhook", {"url": origin.serve("/hook", status=401)}, settings
+        )
+    assert run("sources", "add", origin.serve("/feed", rss(stories(1))), "--channel", "news").exit_code == 0
+    run("watch", "--once", "--backfill", "all")
+    assert re.search(r"news +webhook +failing .*HTTP 401", run("channels", "list").output)
+    refused = run("outbox", "retry")
+    assert (refused.exit_code, "news did not take them: HTTP 401" in refused.output) == (1, True)
+
+    origin.serve("/hook")
+    assert run("channels", "test", "news").exit_code == 0
+    with serving(tmp_path, database_url=database, serve_polling=False) as server:
+        retried = server.request("POST", "/api/outbox/retry").json()
+    assert retried == {"queued": 1, "sent": 1, "reasons": [], "has_failed": False}

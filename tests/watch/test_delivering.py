@@ -377,3 +377,14 @@ async def test_a_document_stands_for_the_matches_of_a_daily_digest(rig, is_writt
     else:
         assert [item.get("match") for item in posts[0]["items"]] == [match, None, match]
     assert await rig.waiting() == []
+
+
+@pytest.mark.parametrize(("minutes_late", "held_up"), [(0, [False] * 3), (1, [False, False, True])])
+async def test_a_sender_asks_polls_to_make_way_only_while_it_is_late(rig, monkeypatch, minutes_late, held_up):
+    monkeypatch.setattr("feedwright.deliver.sender._QUICK_ANSWER", 60)
+    await queue(rig, 3, 2, 1)
+    one, seen = sender(rig), []
+    rig.receiver.handle("/a", lambda _: seen.append(one.is_held_up) or Reply())
+    rig.wait(minutes=minutes_late)
+    await one.deliver()
+    assert (seen, one.is_held_up) == (held_up, False)

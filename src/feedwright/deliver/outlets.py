@@ -170,11 +170,6 @@ class DeliveryError(FeedwrightError):
     code = "delivery_failed"
 
 
-async def describe_channels(settings: Settings) -> list[ChannelState]:
-    async with Fetcher() as fetcher:
-        return every_outlet(settings, fetcher, None, None).describe()
-
-
 async def send_sample(channel: Channel) -> str:
     """Send one made-up story and say where it went, or raise `DeliveryError`."""
     text = f"If you can read this, the channel '{channel.name}' works."
