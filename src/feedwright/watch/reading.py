@@ -35,7 +35,7 @@ READER = __version__
 # Some servers say "not modified" whatever happens.
 _BELIEVED_FOR = timedelta(days=1)
 _BELIEVED_TIMES = 24
-_WAIT_FOR_A_LATER_PAGE = 120.0
+_PATIENT_WAIT = 120.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -125,11 +125,7 @@ async def _catch_up(
     if not overlap.has_gap or (reading.is_foreign and not overlap.matches):
         return reading
     # The first page is read again, which is cheaper than preparing every poll for later ones.
-    deep = replace(
-        definition,
-        settings=settings.replace(max_host_wait=max(settings.max_host_wait, _WAIT_FOR_A_LATER_PAGE)),
-        max_pages=definition.max_pages + settings.watch_catch_up_pages,
-    )
+    deep = replace(_patient(definition), max_pages=definition.max_pages + settings.watch_catch_up_pages)
     built = await pipeline.read(
         deep, reading.response, learn=True, learned=reading.learned, wants_more=wants_more
     )
@@ -173,7 +169,7 @@ async def _fetch(
         if state.moved_at and not error.is_wait:
             # The user's trust was in the host that they named.
             typed = source.typed and host_of(last_url) == host_of(source.url)
-            options = replace(definition, url=last_url, typed=typed).fetch_options()
+            options = replace(_patient(definition), url=last_url, typed=typed).fetch_options()
             with suppress(FetchError):
                 response = await fetch(last_url, options, known, last_url)
                 return response, response.url == last_url
@@ -183,6 +179,12 @@ async def _fetch(
         not options.headers or origin_of(response.url) == origin_of(source.url)
     )
     return response, response.moved_permanently and is_safe and response.url != source.url
+
+
+def _patient(definition: FeedDefinition) -> FeedDefinition:
+    """For a poll's further requests, which a Crawl-delay above `max_host_wait` would refuse every time."""
+    wait = max(definition.settings.max_host_wait, _PATIENT_WAIT)
+    return replace(definition, settings=definition.settings.replace(max_host_wait=wait))
 
 
 def _is_foreign(state: PollState, reading: Reading, feed: Feed) -> bool:
