@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from feedwright.model.addresses import without_credentials
 
@@ -29,6 +29,11 @@ class Response:
     fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     moved_permanently: bool = False
     """There were redirects and all were permanent, so `url` may replace the address asked for."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The time crosses to a reader process as text: tools that shift the clock make a datetime unpicklable."""
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        return _unpickled, (self.fetched_at.isoformat(), values | {"fetched_at": None})
 
     @property
     def not_modified(self) -> bool:
@@ -74,3 +79,8 @@ def _http_date(text: str) -> datetime | None:
 def held_response(content: bytes, url: str) -> Response:
     """For a page that the user saved or fetched."""
     return Response(url=without_credentials(url), body=content)
+
+
+def _unpickled(fetched_at: str, values: dict[str, Any]) -> Response:
+    values["fetched_at"] = datetime.fromisoformat(fetched_at)
+    return Response(**values)
