@@ -24,11 +24,14 @@ if TYPE_CHECKING:
     from feedwright.api.newsworker import SpecExtractor as SpecExtractor
     from feedwright.api.newsworker import format_scan as format_scan
     from feedwright.api.service import AsyncFeedService as AsyncFeedService
+    from feedwright.api.service import Failure as Failure
     from feedwright.api.service import FeedService as FeedService
     from feedwright.api.specs import FeedSpec as FeedSpec
     from feedwright.extraction.spec import NoListingError as NoListingError
     from feedwright.extraction.spec import SpecError as SpecError
     from feedwright.model.article import Article as Article
+    from feedwright.model.article import PlainHit as PlainHit
+    from feedwright.model.article import PlainRecord as PlainRecord
     from feedwright.model.delivery import DeliveryResult as DeliveryResult
     from feedwright.model.errors import ContentError as ContentError
     from feedwright.model.errors import FeedwrightError as FeedwrightError
@@ -55,11 +58,11 @@ _EXPORTS = {
         "search_with_info",
     ],
     "api.newsworker": ["FeedExtractor", "FeedsFinder", "SpecAnalyzer", "SpecExtractor", "format_scan"],
-    "api.service": ["AsyncFeedService", "FeedService"],
+    "api.service": ["AsyncFeedService", "Failure", "FeedService"],
     "api.specs": ["FeedSpec"],
     "extraction.spec": ["NoListingError", "SpecError"],
     "model.fetch_errors": ["FetchError"],
-    "model.article": ["Article"],
+    "model.article": ["Article", "PlainHit", "PlainRecord"],
     "model.delivery": ["DeliveryResult"],
     "model.errors": ["ContentError", "FeedwrightError", "InputError", "MissingExtraError", "SettingsError"],
     "model.feed": ["Feed", "Item"],

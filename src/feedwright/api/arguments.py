@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 
 from feedwright.model.errors import InputError
 from feedwright.settings import Settings
+from feedwright.settings.values import suggest
 
 When = str | date | int | None
 """A day or a time, a year, or text as the command takes it."""
@@ -24,6 +25,12 @@ def given_texts(texts: Iterable[str] | None) -> tuple[str, ...]:
     """One text will do for a list of them, and a compiled regex for its text."""
     listed = [texts] if isinstance(texts, str | re.Pattern) else texts or ()
     return tuple(str(getattr(text, "pattern", text)) for text in listed)
+
+
+def given_choices(choices: Mapping[str, object], kind: type) -> None:
+    """Refuses a misspelt keyword, as Python does where they are listed."""
+    for name in choices.keys() - kind.__annotations__.keys():
+        raise TypeError(f"There is no keyword argument '{name}'.{suggest(name, kind.__annotations__)}")
 
 
 def given_settings(settings: object) -> Settings:

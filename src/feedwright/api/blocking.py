@@ -6,7 +6,7 @@ import asyncio
 import os
 import threading
 import weakref
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from typing import Any, Generic, Protocol, TypeVar
 
 
@@ -40,6 +40,30 @@ class Blocking(Generic[Service]):
             # After Ctrl-C, the work must not go on unseen.
             future.cancel()
 
+    def iterate(self, start: Callable[[Service], AsyncGenerator[T]]) -> Generator[T]:
+        """The values of an async generator, which is closed when this one is."""
+
+        async def begin(service: Service) -> AsyncGenerator[T]:
+            return start(service)
+
+        async def advance(_: Service) -> list[T]:
+            async with turn:
+                return [] if (value := await anext(values, None)) is None else [value]
+
+        async def end(_: Service) -> None:
+            # After Ctrl-C, the step that was cancelled has yet to wind up.
+            async with turn:
+                await values.aclose()
+
+        values, turn, worker = self.run(begin), asyncio.Lock(), self._worker
+        try:
+            while arrived := self.run(advance):
+                yield arrived[0]
+        finally:
+            # A worker that has stopped has closed its generators.
+            if worker and worker.can_be_waited_for():
+                self.run(end)
+
     def close(self) -> None:
         with self._lock:
             if self._worker is not None:
@@ -55,6 +79,9 @@ class _Worker(Generic[Service]):
         self._stopping = asyncio.Event()
         self._thread = threading.Thread(target=self._work, name="feedwright", daemon=True)
         self._thread.start()
+
+    def can_be_waited_for(self) -> bool:
+        return self._thread.is_alive() and threading.current_thread() is not self._thread
 
     def stop(self) -> None:
         if self.process == os.getpid():
@@ -73,4 +100,5 @@ class _Worker(Generic[Service]):
         for task in unfinished:
             task.cancel()
         await asyncio.gather(*unfinished, return_exceptions=True)
+        await self.loop.shutdown_asyncgens()
         await self.service.close()

@@ -10,6 +10,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+from aiohttp import ClientTimeout
 from yarl import URL
 
 from feedwright.api.blocking import Blocking
@@ -131,8 +132,8 @@ Guesses = bool | Iterable[str]
 class SearchOptions(TypedDict, total=False):
     crawl_hosts: bool
     concurrency: int
-    total_timeout: float
-    request_timeout: float
+    total_timeout: float | ClientTimeout
+    request_timeout: float | ClientTimeout
     user_agent: str
     max_content_length: int
     max_depth: int
@@ -258,12 +259,22 @@ def _settings(options: SearchOptions) -> Settings:
         )
     base = options.get("settings") or Settings(request_timeout=5, request_retries=3)
     values = {setting: options.get(name) for name, setting in _SETTING_OF.items()}
+    values["request_timeout"] = _seconds(options.get("request_timeout"))
     rate = options.get("requests_per_host_per_sec", 5)
     return base.replace(
         per_host_delay=max(options.get("delay") or base.per_host_delay, 1 / rate if rate else 0),
         per_host_concurrency=options.get("concurrency", 10),
         **{name: value for name, value in values.items() if value is not None},
     )
+
+
+def _seconds(timeout: float | ClientTimeout | None) -> float | None:
+    """There is one deadline for a request, so a time-out without a `total` gives the sum of its parts."""
+    if isinstance(timeout, ClientTimeout):
+        return (
+            timeout.total or (timeout.connect or timeout.sock_connect or 0) + (timeout.sock_read or 0) or None
+        )
+    return timeout
 
 
 def _scan_options(try_urls: Guesses, options: SearchOptions) -> ScanOptions:
@@ -277,7 +288,7 @@ def _scan_options(try_urls: Guesses, options: SearchOptions) -> ScanOptions:
         every_page=options.get("full_crawl", False),
         max_depth=options.get("max_depth", 10),
         concurrency=options.get("concurrency", 10),
-        total_timeout=options.get("total_timeout", 30),
+        total_timeout=30 if (total := _seconds(options.get("total_timeout"))) is None else total,
         substitutes=When.NEVER,
         favicon_data=options.get("favicon_data_uri", True),
     )

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self, TypedDict, Unpack
 
-from feedwright.api.arguments import given_address, given_settings
+from feedwright.api.arguments import (
+    When,
+    given_address,
+    given_choices,
+    given_period,
+    given_settings,
+    given_texts,
+)
 from feedwright.api.blocking import Blocking
 from feedwright.api.feeds import as_bytes
+from feedwright.api.records import ArchiveChoices, record_batches, records_in_thread, search_records
 from feedwright.api.specs import FeedSpec, unwrapped
+from feedwright.api.stories import article_at, site_articles, site_crawl
 from feedwright.extraction.plugins import given_plugins
 from feedwright.extraction.spec import Bridge, bridge_files, load_bridge
 from feedwright.fetch.fetcher import Fetcher
+from feedwright.model.article import Article, PlainHit, PlainRecord
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.feed import Feed
 from feedwright.model.response import held_response
@@ -23,6 +34,7 @@ from feedwright.model.userfiles import FilePath
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.selection import FeedResult
 from feedwright.pipeline.steps import Pipeline
+from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
 
 
@@ -31,6 +43,18 @@ class Failure(TypedDict):
     error_type: str
     """The error's class, such as `DnsError`."""
     code: str
+
+
+class FeedChoices(TypedDict, total=False):
+    """As the flags of `feedwright extract`."""
+
+    since: When
+    until: When
+    limit: int | None
+    include: Iterable[str]
+    exclude: Iterable[str]
+    query: str | None
+    full_text: bool | None
 
 
 class Session:
@@ -89,9 +113,10 @@ class AsyncFeedService:
         explicit_spec: FeedSpec | Mapping[str, Any] | None = None,
         max_pages: int = 1,
         data: bytes | str | None = None,
+        **choices: Unpack[FeedChoices],
     ) -> Feed:
         """The feed of the page or feed at `url`. With `data`, that is read in place of the first page."""
-        request = _request(self._pattern, url, force_refresh, explicit_spec, max_pages)
+        request = _chosen(_request(self._pattern, url, force_refresh, explicit_spec, max_pages), choices)
         return (await self._session.build(request, data)).feed
 
     async def get_feeds(
@@ -103,6 +128,35 @@ class AsyncFeedService:
     ) -> dict[str, Feed | Failure]:
         """Each address's feed or failure. `use_async` has no effect, since fetching always is."""
         return await _feeds(self._session, replace(self._pattern, refresh=force_refresh), urls, max_workers)
+
+    async def get_article(self, url: str, force_refresh: bool = False) -> Article:
+        """The whole story at `url`. Raises a `ContentError` if the page has none."""
+        return await article_at(self._session.pipeline.pages, self.settings, url, refresh=force_refresh)
+
+    def articles(
+        self,
+        site: str,
+        *,
+        since: When = None,
+        until: When = None,
+        allow: Iterable[str] = (),
+        deny: Iterable[str] = (),
+        domains: Iterable[str] = (),
+        limit: int | None = None,
+    ) -> AsyncGenerator[Article]:
+        """The stories of a whole site, as they arrive. Nothing is stored. Close it to stop early."""
+        crawl = site_crawl(self.settings, site, (since, until), (allow, deny), domains, limit)
+        return site_articles(self._session.pipeline.pages, self.settings, crawl)
+
+    async def search_archive(
+        self, query: str = "", *, limit: int = 20, offset: int = 0, **choices: Unpack[ArchiveChoices]
+    ) -> list[PlainHit]:
+        """The archive's best matches. With no query, its newest records."""
+        return await asyncio.to_thread(search_records, self.settings, query, choices, limit, offset)
+
+    def iter_archive(self, query: str = "", **choices: Unpack[ArchiveChoices]) -> AsyncGenerator[PlainRecord]:
+        """All the archive's records that match, oldest first, with few in memory at a time."""
+        return records_in_thread(self.settings, query, choices)
 
 
 class FeedService:
@@ -135,9 +189,10 @@ class FeedService:
         explicit_spec: FeedSpec | Mapping[str, Any] | None = None,
         max_pages: int = 1,
         data: bytes | str | None = None,
+        **choices: Unpack[FeedChoices],
     ) -> Feed:
         """The feed of the page or feed at `url`. With `data`, that is read in place of the first page."""
-        request = _request(self._pattern, url, force_refresh, explicit_spec, max_pages)
+        request = _chosen(_request(self._pattern, url, force_refresh, explicit_spec, max_pages), choices)
         return self._blocking.run(lambda session: session.build(request, data)).feed
 
     def get_feeds(
@@ -150,6 +205,39 @@ class FeedService:
         """Each address's feed or failure. `use_async` has no effect, since fetching always is."""
         pattern = replace(self._pattern, refresh=force_refresh)
         return self._blocking.run(lambda session: _feeds(session, pattern, urls, max_workers))
+
+    def get_article(self, url: str, force_refresh: bool = False) -> Article:
+        """The whole story at `url`. Raises a `ContentError` if the page has none."""
+        return self._blocking.run(
+            lambda session: article_at(session.pipeline.pages, self.settings, url, refresh=force_refresh)
+        )
+
+    def articles(
+        self,
+        site: str,
+        *,
+        since: When = None,
+        until: When = None,
+        allow: Iterable[str] = (),
+        deny: Iterable[str] = (),
+        domains: Iterable[str] = (),
+        limit: int | None = None,
+    ) -> Generator[Article]:
+        """The stories of a whole site, as they arrive. Nothing is stored. Close it to stop early."""
+        crawl = site_crawl(self.settings, site, (since, until), (allow, deny), domains, limit)
+        return self._blocking.iterate(
+            lambda session: site_articles(session.pipeline.pages, self.settings, crawl)
+        )
+
+    def search_archive(
+        self, query: str = "", *, limit: int = 20, offset: int = 0, **choices: Unpack[ArchiveChoices]
+    ) -> list[PlainHit]:
+        """The archive's best matches. With no query, its newest records."""
+        return search_records(self.settings, query, choices, limit, offset)
+
+    def iter_archive(self, query: str = "", **choices: Unpack[ArchiveChoices]) -> Generator[PlainRecord]:
+        """All the archive's records that match, oldest first, with few in memory at a time."""
+        return (record for batch in record_batches(self.settings, query, choices) for record in batch)
 
 
 def _request_pattern(
@@ -183,6 +271,19 @@ def _request(
         raise InputError("max_pages must be at least 1.")
     own = None if spec is None else unwrapped(spec)
     return replace(pattern, url=given_address(url), refresh=refresh, spec=own, max_pages=max_pages)
+
+
+def _chosen(request: FeedDefinition, choices: FeedChoices) -> FeedDefinition:
+    given_choices(choices, FeedChoices)
+    settings = request.settings
+    if (full_text := choices.get("full_text")) is not None:
+        settings = settings.replace(full_text=full_text)
+    since, until = given_period(choices.get("since"), choices.get("until"), settings)
+    include, exclude = given_texts(choices.get("include")), given_texts(choices.get("exclude"))
+    wanted = ItemFilter.parse(
+        include, exclude, query=choices.get("query"), since=since, until=until, limit=choices.get("limit")
+    )
+    return replace(request, settings=settings, wanted=wanted)
 
 
 async def _feeds(

@@ -21,7 +21,7 @@ class Standing(IntEnum):
     LISTED_WITH_DATE = 3
     IN_FEED = 4
     NAMED = 5
-    """By the user, by a spider's rule or by the site's API."""
+    """By the user, by a spider's rule, by the site's API, or by its own page in an earlier run."""
 
 
 @dataclass(slots=True, kw_only=True)

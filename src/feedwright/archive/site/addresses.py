@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from calendar import monthrange
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -18,11 +19,14 @@ Role = Literal["home", "section", "topic", "tag", "period", "utility", "other"]
 
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?)(?=$|\?)", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm)$")
-_NO_PAGE = re.compile(
-    r"\.(?:png|gif|jpe?g|svg|webp|avif|ico|bmp|tiff?|css|js|map|json|xml|xsd|rss|atom|rdf|txt|md|csv|ics|vcf|pdf"
-    r"|zip|rar|7z|t?gz|bz2|xz|tar|jar|exe|msi|dmg|apk|deb|rpm|iso|mp[34]|m4[av]|og[gv]|wav|flac|mov|avi|webm"
-    r"|docx?|xlsx?|pptx?|od[tsp]|epub|woff2?|ttf|asc|sig)$"
-    r"|/(?:wp-admin|wp-json|cdn-cgi)/|/(?:wp-login|xmlrpc)\.php|/(?:feed|embed|trackback|logout)/?$"
+_FILE = re.compile(
+    r"\.(?:png|gif|jpe?g|svg|webp|avif|ico|bmp|tiff?|pdf|zip|rar|7z|t?gz|bz2|xz|tar|jar|exe|msi|dmg|apk|deb|rpm"
+    r"|iso|mp[34]|m4[av]|og[gv]|wav|flac|mov|avi|webm|docx?|xlsx?|pptx?|od[tsp]|epub|woff2?|ttf)$"
+    r"|/(?:wp-admin|wp-json|cdn-cgi)/|/(?:wp-login|xmlrpc)\.php"
+)
+# A headline may end like this too, as in /blog/why-node.js.
+_DATA = re.compile(
+    r"\.(?:css|js|map|json|xml|xsd|rss|atom|rdf|txt|md|csv|ics|vcf|asc|sig)$|/(?:feed|embed|trackback|logout)/?$"
 )
 # These show the same stories in another order or dress, or do something that a reader asked for.
 _VIEW_PARAMETER = re.compile(
@@ -95,6 +99,7 @@ def number_of(*texts: object) -> int:
     return int.from_bytes(blake2b(joined, digest_size=8).digest(), signed=True)
 
 
+@lru_cache(maxsize=2048)
 def key_of(url: str) -> int:
     return number_of(story_address(_INDEX_FILE.sub("/", url)))
 
@@ -107,8 +112,9 @@ def plain_link(url: str, unwanted: frozenset[str] = frozenset()) -> str:
     return f"{path}?{'&'.join(kept)}" if kept else path
 
 
-def is_page(url: str) -> bool:
-    return not _NO_PAGE.search(urlsplit(url).path.lower())
+def is_page(url: str, *, is_listed: bool) -> bool:
+    path = urlsplit(url).path.lower()
+    return not _FILE.search(path) and (is_listed or not _DATA.search(path))
 
 
 def is_runaway(url: str) -> bool:
@@ -119,6 +125,7 @@ def is_runaway(url: str) -> bool:
     return is_repeating or len(url) > _LONGEST or len(names) > _DEEPEST or url.count("&") >= _MOST_PARAMETERS
 
 
+@lru_cache(maxsize=2048)
 def describe(url: str) -> Address:
     path, query = _path_and_query(url)
     paged = _PAGE_IN_PATH.search(path)

@@ -174,9 +174,12 @@ class SiteCrawler:
             # The fault is the whole site's, and must not use up the page's attempts.
             self._is_down = True
             self.counts.error = f"The site stopped answering, and a later run goes on from here. {message}"
-            return Visited(replace(target, state="failed"))
+            return Visited(replace(target, state="failed"), may_pass=True)
         attempts = target.attempts + 1 if may_pass else self._settings.crawl_attempts
-        return Visited(replace(target, state="failed", attempts=attempts))
+        return Visited(
+            replace(target, state="failed", attempts=attempts),
+            may_pass=isinstance(error, FetchError) and error.passing,
+        )
 
     async def _finish(self, visitor: Visitor, visited: Visited) -> None:
         visited.record = await self._store.write(self._frontier.finish, visited)

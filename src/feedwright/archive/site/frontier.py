@@ -36,6 +36,7 @@ MOST_BARREN = 1000
 """Pages in a row that led to no new story, after which links are no longer followed: of one shape, and in all."""
 
 _ANY_SHAPE = 0
+_WEIGHT_OF_A_DEAD_LINK = 5
 _DEEPEST_SITEMAP = 5
 _LINKS_AT_ONCE = 1000
 _PROOF_OF_A_SHAPE = 10
@@ -49,10 +50,11 @@ class Turn(IntEnum):
     STORY = 2
     LATER_INDEX = 3
     LISTING = 4
-    MAPPED = 5
-    LINK = 6
-    TAG = 7
-    LAST = 8
+    SEQUEL = 5
+    MAPPED = 6
+    LINK = 7
+    TAG = 8
+    LAST = 9
 
 
 @dataclass(slots=True)
@@ -69,6 +71,10 @@ class Visited:
     """Other addresses that were fetched for it: where it redirects to, and its story's later pages."""
     canonical: str | None = None
     is_listing: bool = False
+    may_pass: bool = False
+    """It failed for a reason that says nothing of its address."""
+    page_digest: int | None = None
+    """Of the whole page, where the target's is that of its story."""
 
 
 class Batch(NamedTuple):
@@ -147,7 +153,7 @@ class Frontier:
             is_dated = target.published and not crawl.rules_out(
                 target.published + SLACK, target.published - SLACK
             )
-            if crawl.list_only and not crawl.rules and (is_dated or not (crawl.since or crawl.until)):
+            if crawl.list_only and (is_dated or not (crawl.since or crawl.until)):
                 return "story"
         # A sitemap's entries end, and a page that is read again has been of use.
         if target.revisit or target.run or (target.kind == "page" and target.standing == Standing.MAPPED):
@@ -169,14 +175,15 @@ class Frontier:
             # A story that was fetched has its own date, and any other a listing's local day.
             slack = SLACK * (not target.run and target.standing < Standing.IN_FEED)
             return crawl.rules_out(published - slack, published + slack)
+        if target.digest and target.standing == Standing.NAMED:
+            return True  # It was read before, and has no date.
         days = days_of(target.url, self.dates) if target.kind == "page" else days_of_sitemap(target.url)
         if days and crawl.rules_out(days.first - SLACK, days.last + SLACK):
             return True
         # Sitemaps often leave a list's date as it was when stories are added to it.
+        address = describe(target.url)
         is_front = (
-            target.kind == "page"
-            and describe(target.url).role == "section"
-            and target.priority != Turn.LISTING
+            target.standing == Standing.MAPPED and address.role == "section" and not address.page_number
         )
         return not is_front and crawl.rules_out(None, target.latest and target.latest + SLACK)
 
@@ -203,6 +210,11 @@ class Frontier:
         twin = crawls.same_content(connection, self.crawl_id, target)
         is_repeat = stored.state == "story" or any(one.state == "story" for one in others.values())
         if record:
+            # A server that ignores a parameter shows its list again, at an address that may look like a story's.
+            shown = crawls.same_content(
+                connection, self.crawl_id, replace(target, digest=visited.page_digest)
+            )
+            is_repeat = is_repeat or bool(shown and describe(shown.url).is_index)
             is_repeat = is_repeat or bool(twin and twin.state == "story")
             record = None if is_repeat else self._keep(connection, visited, record)
         elif twin and target.depth and is_first_visit:
@@ -216,7 +228,7 @@ class Frontier:
                 target, is_useful=bool(new or (visited.is_listing and target.depth < 2))
             )
         crawls.save(connection, [target])
-        if is_first_visit:
+        if is_first_visit and not visited.may_pass:
             is_story = bool(record) or (target.state == "skipped" and not twin)
             is_fruitful = is_story or bool(first_listed) or (target.kind != "page" and new > 0)
             self._count(connection, target, is_story=is_story, is_fruitful=is_fruitful)
@@ -261,7 +273,7 @@ class Frontier:
     def _shows_news(self, target: Target, *, is_useful: bool) -> bool:
         """Whether a later run must read the page again: it is where a list starts, and that list may grow."""
         address = describe(target.url)
-        if not is_useful or address.page_number is not None or target.priority == Turn.LAST:
+        if not is_useful or address.page_number is not None or target.priority in (Turn.SEQUEL, Turn.LAST):
             return False
         if address.role == "period":
             days = days_of(target.url, self.dates)
@@ -273,8 +285,9 @@ class Frontier:
         for shape in (one for one in shapes if one is not None):
             before = self._tally(connection, shape)
             # What a sitemap names is fetched in any case, and says nothing of where links lead.
-            barren = 0 if is_fruitful else before.barren + (target.standing != Standing.MAPPED)
             own = shape == target.shape
+            weight = _WEIGHT_OF_A_DEAD_LINK if own and target.state == "failed" and not before.stories else 1
+            barren = 0 if is_fruitful else before.barren + weight * (target.standing != Standing.MAPPED)
             after = Tally(before.stories + (own and is_story), before.others + (own and not is_story), barren)
             if after != before:
                 crawls.save_tally(connection, self.crawl_id, shape, after)
@@ -333,12 +346,19 @@ class Frontier:
                 rules = crawl.rules_for(link.url)
                 if any(rule.is_story for rule in rules):
                     link.standing = Standing.NAMED
-                if rules and not is_runaway(link.url) and (is_page(link.url) or link.url.endswith(".pdf")):
+                if (
+                    rules
+                    and not is_runaway(link.url)
+                    and (is_page(link.url, is_listed=True) or link.url.endswith(".pdf"))
+                ):
                     yield link
             elif (
                 link.standing >= Standing.IN_FEED
                 or (link.published and link.url.lower().endswith(".pdf"))
-                or (is_page(link.url) and (link.standing == Standing.MAPPED or not is_runaway(link.url)))
+                or (
+                    is_page(link.url, is_listed=link.standing > Standing.LINKED)
+                    and (link.standing == Standing.MAPPED or not is_runaway(link.url))
+                )
             ):
                 yield link
 
@@ -405,7 +425,9 @@ class Frontier:
             return Turn.START
         if address.role == "tag":
             return Turn.TAG
-        if link.is_next or address.role in ("home", "section"):
+        if link.is_next:
+            return Turn.SEQUEL
+        if address.role in ("home", "section"):
             return Turn.LISTING
         if address.is_index:
             return Turn.LINK

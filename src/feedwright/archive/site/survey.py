@@ -44,6 +44,8 @@ _AROUND_THE_CONTENT = "script, style, noscript, template, svg, nav, aside, foote
 _HEADINGS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5}
 _SESSION = re.compile(r"[^=]+=(?=\D*\d)[\w.%-]{8,}")
 _PROSE = 200
+_BOOK = 150_000
+"""In bytes of text. A page that has more is a manual or a standard, unless a list or a feed says otherwise."""
 _MOST_LINKS = 10_000
 
 
@@ -78,19 +80,25 @@ def survey_page(response: Response, target: Target, settings: Settings, *, judge
     )
     address, score, content = describe(page.url), 0.0, _Content(page, headline, survey.canonical)
     survey.digest = number_of(title, content.digest, sorted({url.partition("?")[0] for url in anchors}))
+    listed: list[Link] = []
     if judge and not survey.is_story:
         has_day = days_of(page.url, dates) is not None
         score = _BY_STANDING.get(target.standing, 0) + _by_address(address, has_day=has_day)
         score += _by_markup(page) + content.score() + 2 * bool(survey.published and not content.is_list)
         survey.is_story = score >= _STORY_SCORE and (address.role != "home" or bool(address.page_number))
+        is_doubtful = score < 2 * _STORY_SCORE and target.standing < Standing.LISTED
+        if (is_doubtful or not survey.is_story) and (content.own < _BOOK or address.is_index):
+            listed = _listed(response, settings, anchors, session, related(relations, "next"))
+            survey.is_story = survey.is_story and not content.opens_with(listed)
     if content.own < _PROSE and not survey.published:
         survey.obstacle = find_obstacle(page, response.headers)
 
     links = {url: Link(url, title=text or None) for url, text in anchors.items()}
     if judge and not survey.is_story:
-        listed = _listed(response, settings, session, related(relations, "next"))
         items = [link for link in listed if not link.is_next]
-        survey.is_listing = bool(items) and (address.is_index or content.is_list)
+        survey.is_listing = bool(items) and (
+            address.is_index or content.is_list or content.opens_with(listed)
+        )
         # The list on any other page is a side bar's, and says little.
         links |= {link.url: link for link in listed if survey.is_listing or link.is_next or link.published}
         _bound_later_pages(links, address, oldest_of(items))
@@ -110,7 +118,6 @@ def survey_page(response: Response, target: Target, settings: Settings, *, judge
 
 def _by_address(address: Address, *, has_day: bool) -> float:
     if address.is_index:
-        # A number in the query may as well count the pages of one story.
         return -7
     if address.role == "utility":
         return -6
@@ -135,6 +142,7 @@ class _Content:
         self.own = self.teased = self.linked = self.teasers = 0
         self._page, self._own_keys = page, {key_of(url) for url in (page.url, canonical) if url}
         self._own_before_teasers = 0
+        self._own_before: dict[str, int] = {}
         self._teaser_level: int | None = None
         self._texts: list[str] = []
         self._walk(headline)
@@ -149,7 +157,13 @@ class _Content:
         return self.own < _PROSE and self.linked > 2 * self.own + _PROSE
 
     def score(self) -> float:
-        return -2 if self.is_list else float(self.own >= _PROSE)
+        return -2 if self.is_list or self.own >= _BOOK else float(self.own >= _PROSE)
+
+    def opens_with(self, listed: list[Link]) -> bool:
+        """Whether these dated items come before any text of the page's own."""
+        places = [self._own_before.get(link.url) for link in listed if link.published]
+        shown = [place for place in places if place is not None]
+        return len(shown) >= 3 and min(shown) < _PROSE
 
     def _walk(self, headline: Element | None) -> None:
         root = self._page.document.select_one("body")
@@ -162,7 +176,10 @@ class _Content:
             elif isinstance(node, Element) and node not in around:
                 if node.tag in _HEADINGS:
                     self._heading(node, is_headline=node == headline)
-                in_link = in_link or (node.tag == "a" and bool(node.attr("href")))
+                if node.tag == "a" and (href := node.attr("href")):
+                    in_link = True
+                    if self.own < _BOOK and (url := self._page.resolve(href)):
+                        self._own_before.setdefault(plain_link(url), self._own_before_teasers)
                 pending += ((child, in_link) for child in reversed(list(node.children)))
 
     def _count(self, text: str, *, in_link: bool) -> None:
@@ -188,6 +205,7 @@ class _Content:
             # What stands above the headline is the site's.
             self.teased = self.linked = self.teasers = self._own_before_teasers = 0
             self._teaser_level = None
+            self._own_before.clear()
         elif self._teaser_level is not None and _HEADINGS[heading.tag] <= self._teaser_level:
             self._teaser_level = None
 
@@ -218,7 +236,11 @@ def _anchors(page: Page) -> tuple[dict[str, str], frozenset[str]]:
 
 
 def _listed(
-    response: Response, settings: Settings, session: frozenset[str], sequels: list[str]
+    response: Response,
+    settings: Settings,
+    anchors: dict[str, str],
+    session: frozenset[str],
+    sequels: list[str],
 ) -> list[Link]:
     """The items of the page's list of stories, and its next page."""
     try:
@@ -230,9 +252,17 @@ def _listed(
         for item in feed["items"]
         for standing in [Standing.LISTED_WITH_DATE if item["pubdate"] else Standing.LISTED]
     ]
+    # An address made from a page's data is a guess, and a link that ends in the same name is not.
+    by_name = {_last_name(url): url for url in anchors}
+    for link in links:
+        link.url = link.url if link.url in anchors else by_name.get(_last_name(link.url), link.url)
     if following := feed["next_url"] or next(iter(sequels), None):
         links.append(Link(plain_link(following, session), is_next=True))
     return links
+
+
+def _last_name(url: str) -> str:
+    return url.rstrip("/").rpartition("/")[2]
 
 
 def _bound_later_pages(links: dict[str, Link], own: Address, oldest: datetime | None) -> None:

@@ -16,7 +16,7 @@ from feedwright.archive.site.frontier import Visited
 from feedwright.archive.site.order import SiteCrawl
 from feedwright.archive.site.survey import Survey, survey_page
 from feedwright.article.boilerplate import STORIES_TO_REMEMBER
-from feedwright.article.extraction import ArticleReading, KnownFacts, NoArticleError, without_boilerplate
+from feedwright.article.extraction import ArticleReading, KnownFacts, NoArticleError
 from feedwright.discover.addresses import home_of
 from feedwright.extraction.native import looks_like_feed
 from feedwright.fetch.fetcher import Fetcher
@@ -24,15 +24,14 @@ from feedwright.fetch.options import FetchOptions
 from feedwright.model.addresses import host_of
 from feedwright.model.article import Record
 from feedwright.model.crawl import Standing, Target
-from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Draft
-from feedwright.model.fetch_errors import FetchError, obstacle_error
+from feedwright.model.fetch_errors import FetchError, LoginWallError, ScriptShellError, obstacle_error
 from feedwright.model.identity import finish_items
 from feedwright.model.response import Response, Validators
 from feedwright.model.secrets import redact
 from feedwright.model.source import Source
 from feedwright.page.relations import usable_link
-from feedwright.pipeline.full_text import FullText, fetch_article
+from feedwright.pipeline.full_text import FullText, Outcome, compared, fetch_article
 from feedwright.pipeline.pages import PageLoader
 from feedwright.settings import Settings
 from feedwright.store import Store
@@ -124,7 +123,7 @@ class Visitor:
         )
         links = survey.links if follows and not crawl.only_named else []
         visited = Visited(target, links, aliases=[url], is_listing=survey.is_listing)
-        target.digest = survey.digest
+        target.digest = visited.page_digest = survey.digest
         is_story = survey.is_story or any(rule.is_story for rule in crawl.rules_for(url) if not target.depth)
         if is_story:
             target.etag = target.last_modified = None
@@ -136,7 +135,7 @@ class Visitor:
         # A feed's date is exact, and a listing's may be that of an update or a guess from "3 days ago".
         stated = target.published if target.standing >= Standing.IN_FEED else None
         target.published = stated or survey.published or target.published
-        outcome: ArticleReading | FeedwrightError = NoArticleError("Only its address was asked for.")
+        outcome: Outcome = NoArticleError("Only its address was asked for.")
         if crawl.patterns.fit(url) and not crawl.list_only and not crawl.rules_out(*[target.published] * 2):
             outcome = await self._article(target, response)
         if isinstance(outcome, ArticleReading):
@@ -147,13 +146,14 @@ class Visitor:
             )
             visited.aliases += map(plain_link, outcome.addresses)
             visited.reading = outcome
-            outcome = await self._without_boilerplate(outcome)
-            visited.article = outcome.article
+            outcome = await asyncio.to_thread(compared, outcome, [outcome.fingerprints, *self._recent])
+            visited.article = outcome.article if isinstance(outcome, ArticleReading) else None
         title = outcome.article["title"] if isinstance(outcome, ArticleReading) else survey.title
         target.title = title or target.title or ""
         is_undated = bool(crawl.since or crawl.until) and target.published is None
         if is_undated or crawl.rules_out(target.published, target.published) or not crawl.patterns.fit(url):
-            target.state = "skipped"
+            # A later run knows it for a story, and need not fetch it to rule it out.
+            target.state, target.standing = "skipped", Standing.NAMED
             if crawl.rules_out(None, target.published):
                 # Its links lead to stories as old as itself.
                 visited.links = ()
@@ -162,13 +162,11 @@ class Visitor:
         visited.record = self._record(url, target.title, target.published, outcome)
         visited.canonical = self._trusted(survey.canonical, url)
 
-    def _record(
-        self, link: str, title: str, published: datetime | None, outcome: ArticleReading | FeedwrightError
-    ) -> Record:
+    def _record(self, link: str, title: str, published: datetime | None, outcome: Outcome) -> Record:
         (item,) = finish_items([Draft(title=title, link=link, pubdate=published)], link)
         return self._archivist.cut(self._archivist.record(self._source, item, outcome))
 
-    async def _article(self, target: Target, response: Response) -> ArticleReading | NoArticleError:
+    async def _article(self, target: Target, response: Response) -> Outcome:
         known = KnownFacts(title=target.title, date=target.published)
         try:
             return await fetch_article(
@@ -180,7 +178,7 @@ class Visitor:
                 known=known,
                 first=response,
             )
-        except NoArticleError as error:
+        except (NoArticleError, ScriptShellError, LoginWallError) as error:
             return error
 
     def _trusted(self, canonical: str | None, url: str) -> str | None:
@@ -192,11 +190,6 @@ class Visitor:
         named = describe(canonical)
         is_script = "?" in url and "?" not in canonical and not (named.is_named or named.in_section)
         return None if named.is_index or is_script else canonical
-
-    async def _without_boilerplate(self, reading: ArticleReading) -> ArticleReading:
-        return reading._replace(
-            article=await asyncio.to_thread(without_boilerplate, reading.article, self._recent)
-        )
 
     async def remember(self, visited: Visited) -> None:
         """A site's stories show which passages of the next one are boilerplate."""
@@ -212,14 +205,15 @@ class Visitor:
         """They were stored before there were others to hold them against."""
         while self._first_stories:
             visited = self._first_stories.pop()
-            if visited.record and visited.reading:
-                reading = await self._without_boilerplate(visited.reading)
-                if reading.article != visited.article:
-                    first = visited.record
-                    record = self._record(first.link, first.title, first.published_at, reading)
-                    await self._store.write(
-                        records.save, record, reading.fingerprints, counts_as_attempt=False, correcting=True
-                    )
+            first, reading = visited.record, visited.reading
+            if not (first and reading):
+                continue
+            outcome = await asyncio.to_thread(compared, reading, self._recent)
+            record = self._record(first.link, first.title, first.published_at, outcome)
+            if record.full_content != first.full_content:
+                await self._store.write(
+                    records.save, record, reading.fingerprints, counts_as_attempt=False, correcting=True
+                )
 
     async def _read(self, read: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._executor, read, *arguments)
