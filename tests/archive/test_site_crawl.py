@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from pathlib import Path
 from uuid import uuid4
@@ -19,11 +18,6 @@ from feedwright.dates import DateReader
 from tests.support.chronicle import Chronicle, cards, day, page, path, prose, sitemap, story
 from tests.support.origin import Reply
 from tests.watch.test_commands import run
-
-
-@pytest.fixture(autouse=True)
-def _in_threads(monkeypatch):
-    monkeypatch.setattr("feedwright.cli.site_crawl.reader_pool", lambda *_: ThreadPoolExecutor(2))
 
 
 @pytest.fixture
@@ -94,7 +88,8 @@ def test_a_listing_s_dates_end_its_pages(site):
 
 
 def test_a_feed_and_the_wordpress_api_name_stories_that_nothing_links_to(origin):
-    head = '<link rel="alternate" type="application/rss+xml" href="/rss"><link rel="https://api.w.org/" href="/wp-json/">'
+    head = '<link rel="alternate" type="application/rss+xml" href="/rss">'
+    head += '<link rel="https://api.w.org/" href="/wp-json/">'
     site = Chronicle(origin, 0, head=head)
     urls = [
         origin.serve(f"/{name}", page(name, f"<h1>{name}</h1>{prose(name)}"))

@@ -21,6 +21,7 @@ from feedwright.model.article import Record
 from feedwright.model.errors import InputError, MissingExtraError
 from feedwright.model.source import Source, SourceEntry
 from feedwright.pipeline.full_text import FullText, all_of
+from feedwright.pipeline.processes import reader_pool
 from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, sources, stories
@@ -265,9 +266,11 @@ async def run_crawl(
     crawl: Crawl, settings: Settings, on_progress: Callable[[CrawlCounts], None] = lambda _: None
 ) -> CrawlCounts:
     """A crawl with a store and a fetcher of its own."""
-    with Store(settings) as store, pacer_for(store) as pacer:
+    with Store(settings) as store, pacer_for(store) as pacer, reader_pool(settings) as pool:
         async with Fetcher(pacer) as fetcher:
-            return await Crawler(store, fetcher, settings, crawl, on_progress=on_progress).run()
+            return await Crawler(
+                store, fetcher, settings, crawl, executor=pool, on_progress=on_progress
+            ).run()
 
 
 def _now() -> datetime:

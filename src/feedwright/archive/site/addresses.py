@@ -147,12 +147,13 @@ def describe(url: str) -> Address:
         role = "section"
     elif _UTILITY.fullmatch(last):
         role = "utility"
+    is_named = is_headline or has_id or bool(_ID.search(last))
     return Address(
         role=role,
         page_number=int(number[1][:9]) if number else None,
-        is_named=is_headline or has_id or bool(_ID.search(last)),
+        is_named=is_named,
         in_section=any(map(_SECTION.fullmatch, names[:-1])),
-        shape=_shape(url, names, query, is_paged=bool(number)),
+        shape=number_of(role, is_named, _shape(url, names, query, is_paged=bool(number))),
     )
 
 

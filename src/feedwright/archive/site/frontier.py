@@ -18,6 +18,7 @@ from feedwright.archive.site.addresses import (
     is_page,
     is_runaway,
     key_of,
+    number_of,
     plain_link,
 )
 from feedwright.archive.site.indexes import Link
@@ -97,6 +98,7 @@ class Frontier:
     crawl_id: int = 0
     run: int = 0
     waiting: int = 0
+    _look_ahead: int = 0
 
     def __post_init__(self) -> None:
         self.dates = DateReader(now=self.now)
@@ -117,16 +119,20 @@ class Frontier:
 
     def take(self, connection: Connection, busy: set[int], most: int) -> Batch:
         """Up to `most` addresses to fetch. Those before them that need no request are settled on the way."""
-        waiting = crawls.next_waiting(connection, self.crawl_id, len(busy) + most)
+        waiting = crawls.next_waiting(connection, self.crawl_id, len(busy) + most + self._look_ahead)
         if any(one.id in busy and one.priority < Turn.STORY for one in waiting):
             # What a sitemap or a feed says of a page may spare the request for it.
             waiting = [one for one in waiting if one.priority < Turn.STORY]
-        targets = [one for one in waiting if one.id not in busy][:most]
+        targets = [one for one in waiting if one.id not in busy]
         first_turn = [one for one in targets if one.priority < Turn.STORY]
         targets = first_turn or targets
         archived = _needless(connection, [one.url for one in targets])
-        to_fetch, listed, settled = [], [], []
+        to_fetch: list[Target] = []
+        listed: list[Target] = []
+        settled: list[Target] = []
         for target in targets:
+            if len(to_fetch) + len(listed) == most:
+                break
             state = self._without_fetching(connection, target, is_archived=target.url in archived)
             if state is None:
                 to_fetch.append(target)
@@ -136,6 +142,8 @@ class Frontier:
                 listed.append(target)
         crawls.save(connection, settled)
         self.waiting -= len(settled)
+        # Addresses that are ruled out come in long runs.
+        self._look_ahead = min(2 * (len(settled) - len(listed)), _LINKS_AT_ONCE)
         return Batch(to_fetch, listed, sum(one.state == "skipped" for one in settled), is_last=not targets)
 
     def _without_fetching(self, connection: Connection, target: Target, *, is_archived: bool) -> State | None:
@@ -376,7 +384,7 @@ class Frontier:
             if parent is None
             else parent.depth + (2 if parent.kind != "page" and link.kind == "page" else 1),
             standing=link.standing,
-            shape=address.shape,
+            shape=address.shape if link.kind == "page" else number_of(link.kind, address.shape),
             parent_shape=parent and parent.shape,
             title=link.title,
             published=None if address.is_index and link.standing < Standing.IN_FEED else link.published,
