@@ -103,6 +103,18 @@ async def test_a_gap_beyond_the_bound_is_told_once_a_day(rig):
     assert "watch_catch_up_pages" in alert.text
 
 
+async def test_a_story_that_left_with_a_token_is_known_when_it_returns_without(rig):
+    def publish(token, *numbers):
+        rig.site.serve("/feed", rss([story(n, link=story(n).link + token) for n in numbers]))
+
+    publish("?tk=a", 3, 2, 1)
+    source = await added(rig)
+    for page in (("?tk=b", 3, 2, 1), ("", 3, 2), ("", 3, 2, 1)):
+        publish(*page)
+        await rig.poll(source)
+    assert await rig.queued() == ""
+
+
 async def test_a_passing_redirect_to_another_page_sends_nothing_and_ends_nothing(rig):
     def listing(*numbers):
         cards = (f'<li><h3><a href="/news/{n}">{story(n).title}</a></h3></li>' for n in numbers)

@@ -88,7 +88,7 @@ def known_stories(
             fetch(stories.c.link_key.in_(links))
         if titles := [one.title_key for one in chunk if one.link_key is None]:
             fetch(stories.c.link_key.is_(None), stories.c.title_key.in_(titles))
-        tokens = source.state.habits.tokens
+        tokens = source.state.habits.tokens and ("", *source.state.habits.tokens)
         if titles := [one.title_key for one in chunk if one.clues and one.clues.parameters in tokens]:
             fetch(stories.c.title_key.in_(titles))
 
