@@ -179,8 +179,8 @@ TRAPS = {
     "/calendar": lambda r: (
         f'<a href="/calendar?m={int(r.query.get("m", 203001)) + 1}">Next month</a>{r.target}'
     ),
-    "/shop": lambda r: "".join(f'<a href="/shop?{uuid4().hex}=1">Filter</a>' for _ in range(3)) + r.target,
-    "*": lambda r: f'<a href="/x{uuid4().hex}/view">On</a>{r.target}',
+    "/shop": lambda r: "".join(f'<a href="/shop?f1{uuid4().hex}=1">Filter</a>' for _ in range(3)) + r.target,
+    "*": lambda r: f'<a href="/1{uuid4().hex}/view">On</a>{r.target}',
 }
 
 

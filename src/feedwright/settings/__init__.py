@@ -138,8 +138,8 @@ def _from_file(path: Path) -> dict[str, _Given]:
         return {}
     if not isinstance(document.data, dict):
         raise SettingsError(f"{path} holds no settings.", "Write one 'name: value' on each line.")
-    names, given = _declared(), {}
-    given |= {name: _Given(value, place) for name, value, place in spider_settings(document)}
+    names = _declared()
+    given = {name: _Given(value, place) for name, value, place in spider_settings(document)}
     for key, value in document.data.items():
         name = str(key).strip().lower().replace("-", "_")
         if name in names:

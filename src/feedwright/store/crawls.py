@@ -113,6 +113,8 @@ def begin_run(connection: Connection, key: str, most_attempts: int | None) -> tu
     tries_left = [] if most_attempts is None else [_page.attempts < most_attempts]
     again = or_(_page.revisit, _page.state == "skipped", and_(_page.state == "failed", *tries_left))
     connection.execute(update(crawl_pages).where(_page.crawl_id == crawl_id, again).values(state="waiting"))
+    # What was held stays so, but must not count against this run's new addresses.
+    connection.execute(update(crawl_shapes).where(_shape.crawl_id == crawl_id).values(barren=0))
     return crawl_id, run
 
 
@@ -160,8 +162,6 @@ def save(connection: Connection, targets: Sequence[Target]) -> None:
 
 def release(connection: Connection, crawl_id: int, shape: int | None) -> int:
     """Let the held pages of one shape wait again, or with None those of every shape."""
-    if shape is None:
-        connection.execute(update(crawl_shapes).where(_shape.crawl_id == crawl_id).values(barren=0))
     own = [] if shape is None else [_page.shape == shape]
     held = update(crawl_pages).where(_page.crawl_id == crawl_id, _page.state == "held", *own)
     return connection.execute(held.values(state="waiting")).rowcount

@@ -197,9 +197,13 @@ def _span(year: int | str | None, month: int | str | None, day: int | str | None
     return Span(first, first + timedelta(days=days))
 
 
+def _unless_numbered(name: str) -> str:
+    return "*" if any(map(str.isdigit, name)) else name
+
+
 def _shape(url: str, names: list[str], query: str, *, is_paged: bool) -> int:
     # Each list's pages are a shape of their own, so that one endless list holds up no other.
     literal = len(names) if is_paged else min(len(names) - 1, 1)
-    kept = ["*" if any(map(str.isdigit, name)) else name for name in names[: max(literal, 0)]]
-    keys = sorted({pair.partition("=")[0] for pair in query.split("&") if pair})
+    kept = list(map(_unless_numbered, names[: max(literal, 0)]))
+    keys = sorted({_unless_numbered(pair.partition("=")[0]) for pair in query.split("&") if pair})
     return number_of(urlsplit(url).hostname, kept, len(names), keys if len(keys) < 3 else "many", is_paged)

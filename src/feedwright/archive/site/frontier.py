@@ -37,6 +37,7 @@ MOST_BARREN = 1000
 """Pages in a row that led to no new story, after which links are no longer followed: of one shape, and in all."""
 
 _ANY_SHAPE = 0
+_PATIENCE_WITH_LISTS = 2
 _WEIGHT_OF_A_DEAD_LINK = 5
 _DEEPEST_SITEMAP = 5
 _LINKS_AT_ONCE = 1000
@@ -110,8 +111,6 @@ class Frontier:
         )
         if crawl.retry_failed:
             crawls.release(connection, self.crawl_id, None)
-        if (overall := self._tally(connection, _ANY_SHAPE)).barren < MOST_BARREN:
-            crawls.save_tally(connection, self.crawl_id, _ANY_SHAPE, overall._replace(barren=0))
         standing = Standing.NAMED if crawl.only_named else Standing.LINKED
         starts = [Link(url, standing=standing) for url in crawl.start_urls]
         self._offer(connection, starts + [Link(url, "sitemap") for url in sitemaps], None)
@@ -171,7 +170,8 @@ class Frontier:
                 target.standing <= Standing.MAPPED
                 and self._tally(connection, _ANY_SHAPE).barren >= MOST_BARREN
             )
-            if is_lost or tally.barren >= MOST_BARREN_OF_A_SHAPE:
+            patience = _PATIENCE_WITH_LISTS if target.standing == Standing.LISTED_WITH_DATE else 1
+            if is_lost or tally.barren >= patience * MOST_BARREN_OF_A_SHAPE:
                 return "held"
         return None
 
@@ -385,7 +385,7 @@ class Frontier:
             else parent.depth + (2 if parent.kind != "page" and link.kind == "page" else 1),
             standing=link.standing,
             shape=address.shape if link.kind == "page" else number_of(link.kind, address.shape),
-            parent_shape=parent and parent.shape,
+            parent_shape=parent.shape if parent else None,
             title=link.title,
             published=None if address.is_index and link.standing < Standing.IN_FEED else link.published,
             latest=link.latest,

@@ -70,4 +70,4 @@ def _texts(value: object) -> tuple[str, ...]:
     listed = value if isinstance(value, list) else [] if value is None else [value]
     if not all(isinstance(one, str) for one in listed):
         raise InputError("expected a list of texts in quotes.")
-    return tuple(filter(None, listed))
+    return tuple(str(one) for one in listed if one)

@@ -44,7 +44,7 @@ def parse_yaml_sources(text: str, name: str, remarks: Remarks) -> list[SourceEnt
         except InputError as error:
             remarks.on_bad(str(_lower_keys(given).get("url") or document.place(*keys)), error)
             continue
-        if (chosen := values.get("content_extractor")) in extractors:
+        if (chosen := values.get("content_extractor", "")) in extractors:
             values["extractors"] = {chosen: extractors[chosen]}
         if entry := entry_at(values["url"], document.place(*keys), remarks):
             entries.append(_described(entry, values))
