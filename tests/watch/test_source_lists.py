@@ -55,6 +55,8 @@ def urls(text, **options):
         f'url,notes\n{A},"two\nlines"\n{B},',
         f"sources:\n  - {A}\n  - URL: {B}",
         f'[{{"url": "{A}"}}, "{B}"]',
+        f"```csv\nname,url\nHarbour,{A}\nFerry,{B}\n```",
+        f'[\n\t// mine\n\t"{A}",\n\t"{B}"\n]',
         OPML,
         OPML.encode("utf-16"),
         OPML.replace("UTF-8", "ISO-8859-1").encode("latin-1"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ FilePath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 64 * 1024 * 1024
 MAX_YAML_BYTES = 1024 * 1024
+_FENCE = re.compile(r"^```\w*+ *+$", re.MULTILINE)
+_JSON_COMMENT = re.compile(r"^[ \t]*+//.*", re.MULTILINE)
 
 
 class WriteError(FeedwrightError):
@@ -70,8 +73,16 @@ def parse_yaml(text: str, name: str, *, limit: int = MAX_YAML_BYTES) -> YamlDocu
 
     if len(text) > limit:
         raise InputError(f"{name} is larger than the limit of {limit:,} characters for its YAML.")
-    # JSON is YAML, but for its tabs, which can only be spacing.
-    return YamlDocument(text.replace("\t", " ") if text.lstrip().startswith(("{", "[")) else text, name)
+    text = without_fences(text)
+    if (uncommented := _JSON_COMMENT.sub("", text)).lstrip().startswith(("{", "[")):
+        # JSON is YAML, but for its tabs, which can only be spacing, and the comments that editors allow.
+        text = uncommented.replace("\t", " ")
+    return YamlDocument(text, name)
+
+
+def without_fences(text: str) -> str:
+    """Text that was copied from a page or a chat may still be in its code block. Its lines keep their numbers."""
+    return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
 def write_atomically(path: FilePath, content: str | bytes, *, durable: bool = True) -> None:

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
 from feedwright.fetch.options import check_headers
+from feedwright.formats.text import one_line
 from feedwright.model.addresses import AddressError, host_of, normalize_address, without_credentials
 from feedwright.model.errors import InputError, MissingExtraError
 from feedwright.model.secrets import MASK, redact
@@ -54,7 +55,7 @@ def checked(entry: SourceEntry, settings: Settings, stored_channels: Collection[
     if f"={MASK}" in url:
         hint = f"Put it back in place of {MASK}, in the file or with: feedwright sources edit --url"
         raise IncompleteSourceError(f"{redact(url)}: an export left out its token.", hint)
-    name = " ".join((entry.name or "").split()) or None
+    name = one_line(entry.name) or None
     options = replace(options, channels=tuple(dict.fromkeys(options.channels)))
     return replace(entry, url=url, name=name, tags=clean_tags(entry.tags), options=options)
 

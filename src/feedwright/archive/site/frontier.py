@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,17 +14,14 @@ from feedwright.archive.site.addresses import (
     days_of,
     days_of_sitemap,
     describe,
-    is_page,
-    is_runaway,
     key_of,
     number_of,
-    plain_link,
 )
 from feedwright.archive.site.indexes import Link
 from feedwright.archive.site.order import SiteCrawl
+from feedwright.archive.site.turns import Turn, has_day, turn_of, worth_following
 from feedwright.article.extraction import ArticleReading
 from feedwright.dates import DateReader
-from feedwright.model.addresses import without_credentials
 from feedwright.model.article import Article, Record
 from feedwright.model.crawl import Standing, State, Target
 from feedwright.store import Connection, crawls
@@ -39,24 +35,8 @@ MOST_BARREN = 1000
 _ANY_SHAPE = 0
 _PATIENCE_WITH_LISTS = 2
 _WEIGHT_OF_A_DEAD_LINK = 5
-_DEEPEST_SITEMAP = 5
 _LINKS_AT_ONCE = 1000
 _PROOF_OF_A_SHAPE = 10
-
-
-class Turn(IntEnum):
-    """Cheapest first: what names many stories at once, then what is surely a story, then what may lead to one."""
-
-    START = 0
-    INDEX = 1
-    STORY = 2
-    LATER_INDEX = 3
-    LISTING = 4
-    SEQUEL = 5
-    MAPPED = 6
-    LINK = 7
-    TAG = 8
-    LAST = 9
 
 
 @dataclass(slots=True)
@@ -201,10 +181,11 @@ class Frontier:
         if address.role != "other" or address.is_index or not self.crawl.finds_stories_itself:
             return False
         is_proven = tally.stories >= _PROOF_OF_A_SHAPE and not tally.others
-        return is_proven or target.standing == Standing.LISTED_WITH_DATE or self._has_day(target.url, address)
-
-    def _has_day(self, url: str, address: Address) -> bool:
-        return address.is_named and not address.is_index and days_of(url, self.dates) is not None
+        return (
+            is_proven
+            or target.standing == Standing.LISTED_WITH_DATE
+            or has_day(target.url, address, self.dates)
+        )
 
     def finish(self, connection: Connection, visited: Visited) -> Record | None:
         """Store all that one visit brought. Gives its record, unless the story has one already."""
@@ -309,7 +290,7 @@ class Frontier:
         """Gives how many addresses were new, and how many known stories no list had shown before."""
         new = first_listed = 0
         sequels: list[int] = []
-        wanted = self._wanted(links, parent)
+        wanted = worth_following(self.crawl, links, parent)
         while chunk := list(islice(wanted, _LINKS_AT_ONCE)):
             # Of two spellings of one address, the better attested counts.
             offered = {key_of(link.url): link for link in sorted(chunk, key=lambda link: link.standing)}
@@ -339,37 +320,6 @@ class Frontier:
         self.waiting += new
         return new, first_listed
 
-    def _wanted(self, links: Iterable[Link], parent: Target | None) -> Iterator[Link]:
-        crawl = self.crawl
-        for link in links:
-            link.url = without_credentials(plain_link(link.url) if link.kind == "page" else link.url)
-            if parent is None:
-                yield link
-            elif not crawl.is_on_site(link.url):
-                continue
-            elif link.kind != "page":
-                if link.kind != "sitemap" or parent.depth < _DEEPEST_SITEMAP:
-                    yield link
-            elif crawl.rules:
-                rules = crawl.rules_for(link.url)
-                if any(rule.is_story for rule in rules):
-                    link.standing = Standing.NAMED
-                if (
-                    rules
-                    and not is_runaway(link.url)
-                    and (is_page(link.url, is_listed=True) or link.url.endswith(".pdf"))
-                ):
-                    yield link
-            elif (
-                link.standing >= Standing.IN_FEED
-                or (link.published and link.url.lower().endswith(".pdf"))
-                or (
-                    is_page(link.url, is_listed=link.standing > Standing.LINKED)
-                    and (link.standing == Standing.MAPPED or not is_runaway(link.url))
-                )
-            ):
-                yield link
-
     def _target(self, key: int, link: Link, parent: Target | None) -> Target:
         address = describe(link.url)
         is_root = parent is None and not self.crawl.only_named
@@ -379,7 +329,7 @@ class Frontier:
             key=key,
             url=link.url,
             kind=link.kind,
-            priority=self._turn(link, address, parent),
+            priority=turn_of(self.crawl, link, parent, self.dates),
             depth=0
             if parent is None
             else parent.depth + (2 if parent.kind != "page" and link.kind == "page" else 1),
@@ -421,26 +371,3 @@ class Frontier:
         may_be_story = address.role == "other" and not address.is_index and not target.revisit
         is_worth_it = standing >= Standing.IN_FEED or (standing == Standing.LISTED_WITH_DATE and may_be_story)
         return "waiting" if is_worth_it or target.state == "held" else "read"
-
-    def _turn(self, link: Link, address: Address, parent: Target | None) -> Turn:
-        if link.kind != "page":
-            # With --since, each sitemap may rule out pages that a link would have us fetch.
-            is_later = link.is_next or (parent is not None and parent.kind == "sitemap")
-            return Turn.LATER_INDEX if is_later and not self.crawl.since else Turn.INDEX
-        if link.standing >= Standing.IN_FEED:
-            return Turn.STORY
-        if parent is None:
-            return Turn.START
-        if address.role == "tag":
-            return Turn.TAG
-        if link.is_next:
-            return Turn.SEQUEL
-        if address.role in ("home", "section"):
-            return Turn.LISTING
-        if address.is_index:
-            return Turn.LINK
-        if address.role == "utility":
-            return Turn.LAST
-        if link.standing >= Standing.LISTED or self._has_day(link.url, address):
-            return Turn.STORY
-        return Turn.MAPPED if link.standing == Standing.MAPPED else Turn.LINK

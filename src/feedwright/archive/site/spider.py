@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from feedwright.archive.site.order import Patterns, Rule, SiteCrawl, domain_of
+from feedwright.formats.text import one_line
 from feedwright.model.addresses import normalize_address
 from feedwright.model.errors import InputError
 from feedwright.model.userfiles import FilePath, read_yaml
@@ -54,7 +55,7 @@ def read_spider(path: FilePath) -> SiteCrawl:
     except (InputError, ValueError) as error:
         message, hint = (error.message, error.hint) if isinstance(error, InputError) else (f"{error}.", "")
         raise InputError(f"{document.place(*keys)}: {message}", hint) from None
-    name = " ".join(str(spider.get("name") or "").split()) or None
+    name = one_line(str(spider.get("name") or "")) or None
     return SiteCrawl(start_urls=start_urls, name=name, domains=domains, rules=tuple(rules), typed=True)
 
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from feedwright.model.errors import InputError
 from feedwright.model.source import SourceEntry
-from feedwright.model.userfiles import FilePath, decode_text, read_bytes
+from feedwright.model.userfiles import FilePath, decode_text, read_bytes, without_fences
 from feedwright.watch.lists.fields import OnBadEntry, Remarks, refuse
 from feedwright.watch.lists.opml import parse_opml
 from feedwright.watch.lists.table import parse_sheets, parse_url_list
@@ -64,7 +64,7 @@ def parse_entries(
 ) -> list[SourceEntry]:
     if content.startswith(SIGNATURES):
         return without_repeats(parse_sheets(read_workbook(content, name), name, remarks))
-    text = decode_text(content, name)
+    text = without_fences(decode_text(content, name))
     if _MARKUP.match(text):
         entries = parse_opml(text, name, prefer_pages=opml_pages, remarks=remarks)
     elif name.lower().endswith((".yaml", ".yml", ".json")) or _YAML.search(text):
