@@ -87,6 +87,13 @@ def test_a_listing_s_dates_end_its_pages(site):
     assert "/news/page/2/" not in asked
 
 
+def test_pages_that_only_a_script_loads_are_found(site):
+    for route, first in (("/news/", 12), ("/news/page/2/", 8)):
+        site.origin.serve(route, page("News", f"<h1>News</h1>{cards(range(first, first - 4, -1))}"))
+    assert "0 failed" in crawl(site).stdout
+    assert links() == site.links(range(1, 13))
+
+
 def test_a_feed_and_the_wordpress_api_name_stories_that_nothing_links_to(origin):
     head = '<link rel="alternate" type="application/rss+xml" href="/rss">'
     head += '<link rel="https://api.w.org/" href="/wp-json/">'
@@ -194,7 +201,7 @@ def test_endless_pages_end_at_the_bound(origin, route, monkeypatch):
     assert len(site.asked()) < 30
     assert links() == site.links([1, 2])
     crawl(site)
-    assert len(site.asked()) < 8
+    assert len(site.asked()) < 15
 
 
 def test_a_session_in_every_link_makes_no_new_pages(origin):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -101,3 +102,9 @@ async def test_a_list_sorted_by_host_starves_no_other_host(per_host, most):
     assert begun[:7] == [0, *range(50, 56)]
     assert sorted(begun) == list(range(56))
     assert tuple(map(max, zip(*peaks, strict=True))) == (most, 4)
+
+
+def test_processes_that_are_slow_to_start_do_not_replace_each_other_without_end(monkeypatch):
+    monkeypatch.setattr("feedwright.pipeline.processes._SLOW_AFTER_SECONDS", 0.02)
+    with ProcessPool(1) as pool, ThreadPoolExecutor(3) as callers:
+        assert len(set(callers.map(lambda _: pool.submit(os.getpid).result(), range(30)))) <= 8

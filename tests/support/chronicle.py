@@ -81,6 +81,7 @@ class Chronicle:
         self.origin.serve("/tag/harbour/", page("Harbour", f"<h1>Harbour</h1>{cards(numbers[:1])}"))
         for at, start in enumerate(range(0, count, 4), 1):
             older = f'<a rel="next" href="/news/page/{at + 1}/">Older</a>' * (start + 4 < count)
+            older += f'<a href="/news/page/{at - 1}/">Newer</a>' * (at > 2)
             listing = page("News", f"<h1>News</h1>{cards(numbers[start : start + 4])}{older}")
             self.origin.serve(f"/news/page/{at}/" if start else "/news/", listing)
 

@@ -34,6 +34,8 @@ T = TypeVar("T")
 
 _USUAL_MOST_PROCESSES = 4
 _SLOW_AFTER_SECONDS = 2.0
+_PATIENCE_AT_START = 3
+"""A first call also loads the modules, and more processes would only make that slower."""
 _SPARE_PROCESSES = 4
 """A slow call gives up its place to a spare process, so that a few heavy pages hold up no others."""
 _MOST_IDLE_BYTES = 256 * 1024 * 1024
@@ -104,7 +106,12 @@ class ProcessPool(Executor):
             done.set()
             watchdog.join()
             was_slow = worker.is_slow
-            if worker.is_swollen() or sum(one.is_running for one in self._workers) > self._size:
+            # A start may itself be slow. To stop a worker for one that is still starting would never end.
+            worker.has_answered = worker.is_running
+            is_spare = sum(one.has_answered and one.is_running for one in self._workers) > self._size
+            is_last_call = len(self._idle) == len(self._workers) - 1
+            if worker.is_swollen() or (is_spare and (was_slow or is_last_call)):
+                worker.has_answered = False
                 worker.stop()
             (self._idle.append if worker.is_running else self._idle.appendleft)(worker)
             if not was_slow:
@@ -117,7 +124,9 @@ class ProcessPool(Executor):
         return result
 
     def _watch(self, worker: _Worker, done: threading.Event) -> None:
-        first = min(_SLOW_AFTER_SECONDS, worker.limits.seconds)
+        first = min(
+            _SLOW_AFTER_SECONDS * (1 if worker.has_answered else _PATIENCE_AT_START), worker.limits.seconds
+        )
         worker.is_overdue = False
         worker.is_slow = not done.wait(first)
         if worker.is_slow:
@@ -132,7 +141,7 @@ class _Worker:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.is_slow = self.is_overdue = self._is_retired = False
+        self.is_slow = self.is_overdue = self.has_answered = self._is_retired = False
         self._process: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
 

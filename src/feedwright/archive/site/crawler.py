@@ -16,6 +16,7 @@ from hashlib import sha256
 from feedwright.archive.crawl import source_at
 from feedwright.archive.site.frontier import MOST_BARREN, MOST_BARREN_OF_A_SHAPE, Frontier, Visited
 from feedwright.archive.site.order import SiteCrawl
+from feedwright.archive.site.turns import Turn
 from feedwright.archive.site.visitor import Visitor
 from feedwright.article.extractors import build_chain
 from feedwright.fetch.fetcher import Fetcher
@@ -167,8 +168,10 @@ class SiteCrawler:
             isinstance(error, StatusError) and error.status == 403
         )
         may_pass = is_refusal or not isinstance(error, FetchError) or error.passing or not error.status
-        # Sitemaps and APIs are guessed at, so that a missing one is no failure.
-        self.counts.failed += target.kind == "page" or (isinstance(error, FetchError) and error.passing)
+        # Sitemaps, APIs and next pages are guessed at, so that a missing one is no failure.
+        self.counts.failed += (target.kind == "page" and target.priority != Turn.SEQUEL) or (
+            isinstance(error, FetchError) and error.passing
+        )
         self._failures_in_a_row += isinstance(error, FetchError) and error.passing
         if isinstance(error, HostBusyError) or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
             # The fault is the whole site's, and must not use up the page's attempts.

@@ -213,9 +213,10 @@ class Frontier:
 
         new, first_listed = self._offer(connection, visited.links, target)
         if target.state == "read" and target.kind == "page" and not target.revisit:
-            target.revisit = self._shows_news(
-                target, is_useful=bool(new or (visited.is_listing and target.depth < 2))
+            is_useful = (
+                (new > 0 or target.depth < 2) if visited.is_listing else (new > 0 and "?" not in target.url)
             )
+            target.revisit = self._shows_news(target, is_useful=is_useful)
         crawls.save(connection, [target])
         if is_first_visit and not visited.may_pass:
             is_story = bool(record) or (target.state == "skipped" and not twin)
@@ -313,7 +314,9 @@ class Frontier:
             # A list that has grown may have pushed new stories on to its next page.
             read = crawls.by_keys(connection, self.crawl_id, sequels).values()
             again = [
-                replace(one, state="waiting") for one in read if one.state == "read" and one.run < self.run
+                replace(one, state="waiting")
+                for one in read
+                if one.state in ("read", "failed") and one.run < self.run
             ]
             crawls.save(connection, again)
             self.waiting += len(again)

@@ -43,6 +43,8 @@ _OTHER_CLASSES = {
 _AROUND_THE_CONTENT = "script, style, noscript, template, svg, nav, aside, footer, select, button"
 _HEADINGS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5}
 _SESSION = re.compile(r"[^=]+=(?=\D*\d)[\w.%-]{8,}")
+_FOLDER = re.compile(r"([^?]+?)(?:/page/(\d{1,4}))?/(?:index\.html)?")
+_SHORTEST_FULL_PAGE = 4
 _PROSE = 200
 _BOOK = 150_000
 """In bytes of text. A page that has more is a manual or a standard, unless a list or a feed says otherwise."""
@@ -101,6 +103,8 @@ def survey_page(response: Response, target: Target, settings: Settings, *, judge
         )
         # The list on any other page is a side bar's, and says little.
         links |= {link.url: link for link in listed if survey.is_listing or link.is_next or link.published}
+        if survey.is_listing and (guess := _unlinked_sequel(page.url, address, links)):
+            links[guess] = Link(guess, is_next=True)
         _bound_later_pages(links, address, oldest_of(items))
     if judge and not survey.is_story and (target.depth == 0 or address.role in ("home", "section")):
         feeds = [
@@ -259,6 +263,23 @@ def _listed(
     if following := feed["next_url"] or next(iter(sequels), None):
         links.append(Link(plain_link(following, session), is_next=True))
     return links
+
+
+def _unlinked_sequel(url: str, address: Address, links: dict[str, Link]) -> str | None:
+    """A list that grows by script as one scrolls mostly has numbered pages all the same, at the usual address."""
+    own = (one for one in links.values() if host_of(one.url) == host_of(url))
+    has_pager = any(
+        one.is_next or (describe(one.url).page_number or 0) > (address.page_number or 1) for one in own
+    )
+    is_full = sum(bool(one.published) for one in links.values()) >= _SHORTEST_FULL_PAGE
+    if (
+        has_pager
+        or not is_full
+        or address.role not in ("home", "section")
+        or not (found := _FOLDER.fullmatch(url))
+    ):
+        return None
+    return f"{found[1]}/page/{int(found[2] or 1) + 1}/"
 
 
 def _last_name(url: str) -> str:
