@@ -26,6 +26,8 @@ scores: .venv/.dev
 	$(BIN)/python benchmarks/listings.py --check
 	$(BIN)/python benchmarks/end_to_end.py --sample 5
 	$(BIN)/python benchmarks/native_feeds.py --check
+	$(BIN)/python benchmarks/round_trip.py --check
+	$(BIN)/python benchmarks/preview.py --sample 5
 	$(BIN)/python benchmarks/specs.py --check
 	$(BIN)/python benchmarks/articles.py --check
 	$(BIN)/python benchmarks/discovery.py --check
