@@ -2,24 +2,25 @@ library: [__version__, Article, AsyncFeedService, BaseExtractorPlugin, ContentEr
   FeedExtractor, FeedInfo, FeedService, FeedSpec, FeedsFinder, FeedwrightError, FetchError, InputError,
   Item, MissingExtraError, NoListingError, Settings, SettingsError, SpecAnalyzer, SpecError, SpecExtractor,
   StoreError, crawl_all_feeds, crawl_rss_feed, extract, extract_article, format_feed, format_scan, output_opml,
-  search, search_async, search_async_with_info, search_with_info]
+  search, search_async, search_async_with_info, search_with_info, Failure, PlainHit, PlainRecord]
 AsyncFeedService: [call, 1.settings=None, 2.use_cache=True, 3.plugins=None, 4.bridges=None]
 AsyncFeedService.close: [async]
 AsyncFeedService.get_feed: [async, 1.url, 2.force_refresh=False, 3.explicit_spec=None, 4.max_pages=1,
-  5.data=None]
+  5.data=None, '**choices']
 AsyncFeedService.get_feeds: [async, 1.urls, 2.max_workers=4, 3.force_refresh=False, 4.use_async=None]
 BaseExtractorPlugin: [call]
 BaseExtractorPlugin.extract: [call, 1.url, 2.data=None, '**kwargs']
 BaseExtractorPlugin.matches: [call, 1.url]
 ContentError: [code unreadable_content, is FeedwrightError]
-DeliveryResult: [call, 1.status, 2.detail='', 3.retry_after=None]
+DeliveryResult: [call, 1.status, 2.detail='', 3.retry_after=None, 4.blame='message', 5.reached=frozenset()]
 FeedExtractor: [call, 1.debug=True, 2.patterns=None, 3.filtered_text_length=150, 4.max_bytes=None, 5.verify_tls=True,
   6.respect_robots=True, 7.timeout=None, 8.proxy=None, 9.extra_headers=None, 10.cookies_file=None, 11.default_language=None]
 FeedExtractor.get_feed: [call, 1.url, 2.data=None, 3.user_agent=None, 4.cached_p=None]
 FeedInfo.serialize: [call]
 FeedService: [call, 1.settings=None, 2.use_cache=True, 3.plugins=None, 4.bridges=None]
 FeedService.close: [call]
-FeedService.get_feed: [call, 1.url, 2.force_refresh=False, 3.explicit_spec=None, 4.max_pages=1, 5.data=None]
+FeedService.get_feed: [call, 1.url, 2.force_refresh=False, 3.explicit_spec=None, 4.max_pages=1, 5.data=None,
+  '**choices']
 FeedService.get_feeds: [call, 1.urls, 2.max_workers=4, 3.force_refresh=False, 4.use_async=None]
 FeedSpec.from_dict: [call, 1.data]
 FeedSpec.from_yaml: [call, 1.text]
@@ -64,10 +65,11 @@ feedwright analyze: [runs, 'argument?', -o=, --output=, --example=, --example*, 
   -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright archive: [runs]
 feedwright archive export: [runs, --source=, --since=, --until=, -f=, --format=, --format|jsonl, --format|csv,
-  --format|markdown, --format=jsonl, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+  --format|markdown, --format=jsonl, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs,
+  'argument?', --source*, --tag=, --tag*]
 feedwright archive search: [runs, 'argument?', --source=, --since=, --until=, -n=, --limit=, --limit=20,
   --offset=, --offset=0, -f=, --format=, --format|text, --format|json, --format=text, -c=, --config=,
-  -v, --verbose, --verbose=0, --json-logs]
+  -v, --verbose, --verbose=0, --json-logs, --source*, --tag=, --tag*]
 feedwright article: [runs, 'argument?', -f=, --format=, --format|json, --format|markdown, --format|text,
   --format|html, --format=json, --extractor=, --file=, --base-url=, --user-agent=, --language=, --timezone=,
   --proxy=, --timeout=, --header=, --header*, --cookies=, --insecure, --ignore-robots, -o=, --output=,
@@ -91,7 +93,8 @@ feedwright channels test: [runs, argument, --webhook=, --smtp-recipient=, --tele
 feedwright crawl: [runs, 'argument?', --source=, --source*, --delay=, --retry-failed, -f=, --format=,
   --format|text, --format|json, --format=text, --user-agent=, --language=, --timezone=, --proxy=, --timeout=,
   --header=, --header*, --cookies=, --insecure, --ignore-robots, -c=, --config=, -v, --verbose, --verbose=0,
-  --json-logs]
+  --json-logs, --site=, --spider=, --urls-file=, --since=, --until=, --allow=, --allow*, --deny=, --deny*,
+  --domain=, --domain*, -n=, --limit=, --max-pages=, --list]
 feedwright db: [runs]
 feedwright db copy: [runs, 'argument?', --from=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright db import-newsworker: [runs, 'argument?', -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
@@ -106,11 +109,11 @@ feedwright extract: [runs, 'argument?', -f=, --format=, --format|json, --format|
   --full-text, --no-full-text, --fail-on-empty, --explain, --explain-json, -s=, --spec=, --example=, --example*,
   --link-pattern=, --selector=, --undated, --no-undated, --render, --no-render, --no-cache, --refresh,
   --file=, --base-url=, --user-agent=, --language=, --timezone=, --proxy=, --timeout=, --header=, --header*,
-  --cookies=, --insecure, --ignore-robots, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+  --cookies=, --insecure, --ignore-robots, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, --query=]
 feedwright feed-url: [runs, argument, -f=, --format=, --format|json, --format|jsonfeed, --format|rss,
   --format|atom, --format|csv, --format|html, --format|markdown, --format|yaml, --format=atom, -n=, --limit=,
   --since=, --include=, --include*, --exclude=, --exclude*, --full-text, --example=, -c=, --config=, -v,
-  --verbose, --verbose=0, --json-logs]
+  --verbose, --verbose=0, --json-logs, --query=]
 feedwright history: [runs, 'argument?', -f=, --format=, --format|jsonl, --format|csv, --format=jsonl,
   --since=, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright languages: [runs, -f=, --format=, --format|text, --format|json, --format|markdown, --format=text]
@@ -135,23 +138,27 @@ feedwright sources: [runs]
 feedwright sources add: [runs, argument, --as-is, --name=, --tag=, --tag*, -i=, --interval=, --channel=,
   --channel*, --include=, --include*, --exclude=, --exclude*, -s=, --spec=, --max-pages=, --render, --no-render,
   --full-text, --no-full-text, --content-extractor=, --language=, --timezone=, --header=, --header*, --cookies=,
-  --proxy=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+  --proxy=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, --query=, --ignore-robots, --obey-robots]
 feedwright sources edit: [runs, argument, --url=, --name=, --tag=, --tag*, -i=, --interval=, --channel=,
   --channel*, --include=, --include*, --exclude=, --exclude*, -s=, --spec=, --max-pages=, --render, --no-render,
   --full-text, --no-full-text, --content-extractor=, --language=, --timezone=, --header=, --header*, --cookies=,
   --proxy=, --clear=, --clear|name, --clear|interval, --clear|include, --clear|exclude, --clear|spec,
   --clear|max-pages, --clear|render, --clear|full-text, --clear|content-extractor, --clear|language, --clear|timezone,
   --clear|proxy, --clear|tag, --clear|channel, --clear|header, --clear|cookies, --clear*, -c=, --config=,
-  -v, --verbose, --verbose=0, --json-logs]
+  -v, --verbose, --verbose=0, --json-logs, 'argument?', --query=, --ignore-robots, --obey-robots, --add-tag=,
+  --add-tag*, --remove-tag=, --remove-tag*, --clear|query, --clear|ignore-robots]
 feedwright sources export: [runs, -f=, --format=, --format|opml, --format|yaml, --format|urls, --tag=,
   -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright sources import: [runs, argument, --opml-pages, --tag=, --tag*, -c=, --config=, -v, --verbose,
-  --verbose=0, --json-logs]
+  --verbose=0, --json-logs, --as-is]
 feedwright sources list: [runs, --tag=, -f=, --format=, --format|text, --format|json, --format=text, -c=,
   --config=, -v, --verbose, --verbose=0, --json-logs]
-feedwright sources pause: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
-feedwright sources remove: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
-feedwright sources resume: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright sources pause: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
+  --tag=, --tag*]
+feedwright sources remove: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
+  --tag=, --tag*]
+feedwright sources resume: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
+  --tag=, --tag*]
 feedwright spec: [runs]
 feedwright spec schema: [runs, -o=, --output=]
 feedwright spec validate: [runs, argument]
@@ -163,7 +170,7 @@ feedwright watch: [runs, 'argument?', --urls-file=, --from-opml=, --opml-pages, 
   --format=json, --include=, --include*, --exclude=, --exclude*, --max-pages=, --once, --max-iterations=,
   --max-iterations=0, --due, --backfill=, --deliver-updates, --full-text, --user-agent=, --language=,
   --timezone=, --proxy=, --timeout=, --header=, --header*, --cookies=, --insecure, --ignore-robots, -c=,
-  --config=, -v, --verbose, --verbose=0, --json-logs]
+  --config=, -v, --verbose, --verbose=0, --json-logs, --query=]
 feedwright worker: [runs, -i=, --interval=, --channel=, --channel*, --webhook=, --smtp-recipient=, --telegram-chat-id=,
   --alert-channel=, -f=, --format=, --format|json, --format|jsonfeed, --format|rss, --format|atom, --format|csv,
   --format|html, --format|markdown, --format|yaml, --format=json, --processes=, --user-agent=, --language=,
@@ -191,19 +198,20 @@ settings: [home=~/.feedwright, cache_dir=, bridges_dir=, content_ttl=3600, conte
   webhook_url=, webhook_secret=, smtp_host=, smtp_port=587, smtp_security=auto, smtp_username=, smtp_password=,
   smtp_from=, smtp_recipient=, telegram_token=, telegram_chat_id=, 'telegram_api_url=https://api.telegram.org',
   slack_webhook_url=, discord_webhook_url=, matrix_homeserver=, matrix_token=, matrix_room=, mastodon_instance=,
-  mastodon_token=, mastodon_visibility=unlisted]
+  mastodon_token=, mastodon_visibility=unlisted, parse_timeout=60, parse_max_memory=1073741824, archive_retention_days=0,
+  watch_catch_up_pages=20]
 routes: [/health, /health/live, /health/ready, /metrics, /feed, '/s/{slug}', '/t/{slug}', /feeds.opml]
-parameters of /feed: [url, format, limit, since, include, exclude, full_text, example, list]
+parameters of /feed: [url, format, limit, since, include, exclude, full_text, example, list, query]
 GET /api/sources: ['200', 'tag?', 'after?', 'limit?']
 POST /api/sources: ['201']
-POST /api/sources/import: ['200', 'opml_pages?']
+POST /api/sources/import: ['200', 'opml_pages?', 'discover?']
 GET /api/sources/{source_id}: ['200', source_id]
 PATCH /api/sources/{source_id}: ['200', source_id]
 DELETE /api/sources/{source_id}: ['204', source_id]
 POST /api/sources/{source_id}/poll: ['200', source_id]
 GET /api/tags: ['200']
-GET /api/items: ['200', 'source?', 'tag?', 'since?', 'include?', 'exclude?', 'limit?', 'offset?']
-GET /api/search: ['200', 'q?', 'source?', 'since?', 'until?', 'limit?', 'offset?']
+GET /api/items: ['200', 'source?', 'tag?', 'since?', 'include?', 'exclude?', 'limit?', 'offset?', 'q?']
+GET /api/search: ['200', 'q?', 'source?', 'since?', 'until?', 'limit?', 'offset?', 'tag?']
 GET /api/articles/{article_id}: ['200', article_id]
 GET /api/scan: ['200', url, 'sitemap?']
 GET /api/outbox: ['200', 'status?', 'channel?', 'limit?']
@@ -220,24 +228,24 @@ API's CrawlOrder: [max_articles_per_feed, retry_failed]
 API's EnclosureBody: [url, type, length]
 API's FoundFeed: [title, url, feedtype, source, confidence, verification, num_entries, language]
 API's HitBody: [id, title, link, source, author, published_at, word_count, score, snippet, highlights]
-API's Imported: [added, already_saved]
+API's Imported: [added, already_saved, skipped, unused_columns, notes]
 API's ItemBody: [source, unique_id, title, link, description, pubdate, first_seen, image, enclosures,
   author, categories, content, content_kind]
 API's MessageBody: [id, status, channel, destination, title, link, created_at, due_at, attempts, retry_at,
   error]
 API's MessageChoice: [ids, channel]
 API's NewSource: [name, tags, paused, interval, include, exclude, spec, timezone, language, max_pages,
-  render, full_text, content_extractor, channels, url, headers]
+  render, full_text, content_extractor, channels, url, headers, query]
 API's Progress: [state, started_at, finished_at, error, counts]
 API's Record: [id, title, link, summary, full_content, content_html, word_count, source, source_id, author,
-  language, image, published_at, crawled_at, created_at, error]
+  language, image, published_at, crawled_at, created_at, error, categories, keywords, group_id]
 API's Requeued: [queued]
 API's ScanBody: [url, items, suggestions, warnings]
 API's SourceBody: [name, tags, paused, interval, include, exclude, spec, timezone, language, max_pages,
   render, full_text, content_extractor, channels, id, url, feed_url, title, status, last_poll_at, last_success_at,
-  last_new_at, next_poll_at, failures, error, error_hint]
+  last_new_at, next_poll_at, failures, error, error_hint, query]
 API's SourceChange: [name, tags, paused, interval, include, exclude, spec, timezone, language, max_pages,
-  render, full_text, content_extractor, channels, url, headers]
+  render, full_text, content_extractor, channels, url, headers, query]
 API's SourcePage: [sources, next]
 API's Status: [sources, paused_sources, failing_sources, troubles, due_sources, polling_lag, due_messages,
   delivery_lag, held_messages, parked_messages, channels, workers]
@@ -275,9 +283,10 @@ keys of ChannelStatus: [channel, destination, due_messages, delivery_lag]
 keys of Enclosure: [url, type, length]
 keys of ItemExtra: [links, images]
 keys of Item: [title, description, pubdate, link, unique_id, content_hash, raw_html, extra, image, enclosures,
-  author, categories, content, content_kind, native_id]
+  author, categories, content, content_kind, native_id, revised, comments, pictures, source, extensions]
 keys of Provenance: [source, strategy, confidence, warnings, effective_url]
-keys of Feed: [title, language, link, description, items, provenance, next_url, native_format]
+keys of Feed: [title, language, link, description, items, provenance, next_url, native_format, icon, image,
+  author, copyright, extensions, id]
 keys of ScanItem: [title, url, feedtype, source, confidence, verification, num_entries, language, hubs,
   self_url, description, version, last_updated, velocity, is_podcast, site_name, site_url, favicon, content_type,
   content_length, bozo, score, entries]
@@ -288,13 +297,52 @@ keys of Article: [url, title, content, content_html, author, published_date, wor
   metadata]
 keys of FeedSummary: [title, link, description, language]
 keys of DeliveredItem: [title, description, pubdate, link, unique_id, content_hash, raw_html, extra, image,
-  enclosures, author, categories, content, content_kind, native_id, updated, version]
+  enclosures, author, categories, content, content_kind, native_id, updated, version, revised, comments,
+  pictures, source, extensions, match]
 error codes: [bad_address, bad_feed, bad_filter, bad_format, bad_input, bad_redirect, bad_settings, bad_spec,
   bad_template, blocked_address, body_too_large, bot_challenge, broken_response, busy, cannot_connect,
   cannot_copy, cannot_listen, cannot_write, consent_wall, crawl_running, delivery_failed, dns, duplicate_source,
   fetch_failed, forbidden, host_busy, http_status, javascript_shell, login_wall, missing_browser, missing_extra,
   mongodb_unavailable, no_article, no_listing, no_such_message, no_such_source, not_found, not_html, proxy,
   rate_limited, render_failed, robots, source_failed, store_too_new, store_unavailable, timeout, tls,
-  too_large, unauthorized, unknown_host, unreadable_content, worker_failed]
+  too_large, unauthorized, unknown_host, unreadable_content, worker_failed, bad_backup, bad_query, channel_conflict,
+  no_such_channel, too_heavy]
 keys of ManifestRow: [source, status, output_path, elapsed_ms, transport, cache_state, strategy, item_count,
   confidence, warnings, error_type, error]
+AsyncFeedService.articles: [call, 1.site, since=None, until=None, allow=(), deny=(), domains=(), limit=None]
+AsyncFeedService.get_article: [async, 1.url, 2.force_refresh=False]
+AsyncFeedService.iter_archive: [call, 1.query='', '**choices']
+AsyncFeedService.search_archive: [async, 1.query='', limit=20, offset=0, '**choices']
+FeedService.articles: [call, 1.site, since=None, until=None, allow=(), deny=(), domains=(), limit=None]
+FeedService.get_article: [call, 1.url, 2.force_refresh=False]
+FeedService.iter_archive: [call, 1.query='', '**choices']
+FeedService.search_archive: [call, 1.query='', limit=20, offset=0, '**choices']
+feedwright archive delete: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --since=, --until=,
+  --all, --yes, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright archive stats: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --since=, --until=,
+  --by=, --by|day, --by|source, --by|tag, --by=day, -f=, --format=, --format|table, --format|csv, --format|json,
+  --format=table, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright backup: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright restore: [runs, argument, --replace, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+POST /api/crawler/site/{source_id}: ['202', source_id]
+GET /api/crawler/site/{source_id}: ['200', source_id]
+DELETE /api/crawler/site/{source_id}: ['200', source_id]
+API's OutboxEntry: [id, status, channel, destination, title, link, created_at, due_at, attempts, retry_at,
+  error, source]
+API's Retried: [queued, sent, reasons, has_failed]
+API's SiteCounts: [archived, without_text, words, fetched, failed, ruled_out, waiting, bounds, error]
+API's SiteOrder: [since, until, limit, retry_failed]
+API's SiteProgress: [state, started_at, finished_at, error, counts]
+API's SkippedEntry: [entry, reason]
+keys of Picture: [url, description]
+keys of ItemSource: [title, link]
+keys of Extension: [name, text, attributes, children]
+keys of ItemDetails: [revised, comments, pictures, source, extensions]
+keys of FeedDetails: [icon, image, author, copyright, extensions]
+keys of FeedHead: [title, link, description, language, icon, image, author, copyright, extensions, provenance,
+  native_format, update_interval]
+keys of PlainRecord: [title, link, summary, full_content, word_count, source, published_at, crawled_at,
+  created_at, author, language, image, error, keywords, tags, group]
+keys of PlainHit: [title, link, summary, full_content, word_count, source, published_at, crawled_at, created_at,
+  author, language, image, error, keywords, tags, group, score, snippet]
+keys of Match: [topic, outlet, sentence]
