@@ -155,6 +155,15 @@ def test_a_page_of_whole_stories_is_no_story(origin):
     assert links() == site.links([1, 2])
 
 
+def test_a_story_named_for_its_day_is_told_from_that_day_s_archive(origin):
+    site = Chronicle(origin, 1)
+    diary = origin.serve("/diary/2024-01-15/", story(2))
+    days = origin.serve("/2024/01/08/", page("8 January", f"<h1>8 January 2024</h1>{cards([1])}{prose(1)}"))
+    origin.serve("/sitemap.xml", sitemap([(diary, None), (days, None)]))
+    crawl(site)
+    assert links() == {diary, *site.links([1])}
+
+
 def test_it_leaves_the_site_neither_by_link_nor_redirect_nor_sitemap(origin, other_origin):
     outside = other_origin.serve(path(1), story(1))
     site = Chronicle(origin, 0, home=f'<a href="{outside}">Out</a><a href="/go">Go</a>')

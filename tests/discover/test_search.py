@@ -3,6 +3,7 @@ import ssl
 
 import pytest
 import trustme
+from aiohttp import ClientTimeout
 from lxml import etree
 from yarl import URL
 
@@ -199,3 +200,10 @@ def test_a_feed_that_shows_browsers_a_page_is_read_as_the_feed(origin):
 def test_a_link_called_rss_is_tried_whatever_its_address(origin, path):
     install(origin, {"/": page(a(path, "RSS")), path: rss("Here")})
     assert titles(origin.url()) == ["Here"]
+
+
+@pytest.mark.parametrize("name", ["total_timeout", "request_timeout"])
+def test_a_time_out_may_be_aiohttp_s(origin, name):
+    url = origin.serve("/", "late", delay=20)
+    result = search_with_info(url, max_retries=0, **{name: ClientTimeout(total=0.2)})
+    assert result.root_error.error_type.value == "timeout"

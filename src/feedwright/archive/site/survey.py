@@ -45,6 +45,7 @@ _HEADINGS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5}
 _SESSION = re.compile(r"[^=]+=(?=\D*\d)[\w.%-]{8,}")
 _FOLDER = re.compile(r"([^?]+?)(?:/page/(\d{1,4}))?/(?:index\.html)?")
 _SHORTEST_FULL_PAGE = 4
+_DAY = re.compile(r"\d{4}[-/_]\d\d?[-/_]\d\d?(?:/|/index\.html|\.html?)?$")
 _PROSE = 200
 _BOOK = 150_000
 """In bytes of text. A page that has more is a manual or a standard, unless a list or a feed says otherwise."""
@@ -84,9 +85,11 @@ def survey_page(response: Response, target: Target, settings: Settings, *, judge
     survey.digest = number_of(title, content.digest, sorted({url.partition("?")[0] for url in anchors}))
     listed: list[Link] = []
     if judge and not survey.is_story:
-        has_day = days_of(page.url, dates) is not None
-        score = _BY_STANDING.get(target.standing, 0) + _by_address(address, has_day=has_day)
-        score += _by_markup(page) + content.score() + 2 * bool(survey.published and not content.is_list)
+        markup, is_dated = _by_markup(page), bool(survey.published and not content.is_list)
+        by_address = _by_address(address, has_day=days_of(page.url, dates) is not None)
+        if is_dated and content.score() > 0 and _may_mislead(page.url, address, target.standing, markup):
+            by_address = max(by_address, 0)
+        score = _BY_STANDING.get(target.standing, 0) + by_address + markup + content.score() + 2 * is_dated
         survey.is_story = score >= _STORY_SCORE and (address.role != "home" or bool(address.page_number))
         is_doubtful = score < 2 * _STORY_SCORE and target.standing < Standing.LISTED
         if (is_doubtful or not survey.is_story) and (content.own < _BOOK or address.is_index):
@@ -126,6 +129,15 @@ def _by_address(address: Address, *, has_day: bool) -> float:
     if address.role == "utility":
         return -6
     return 2 * has_day + address.is_named + address.in_section
+
+
+def _may_mislead(url: str, address: Address, standing: int, markup: float) -> bool:
+    """A diary's entry is named for its day, and a story may lie in a topic's folder or be called "About me"."""
+    if address.page_number is not None or markup < 0:
+        return False
+    if standing >= Standing.LISTED_WITH_DATE:
+        return address.is_named or address.role == "utility" or bool(_DAY.search(url))
+    return bool(_DAY.search(url)) and (standing >= Standing.MAPPED or markup > 0)
 
 
 def _by_markup(page: Page) -> float:
@@ -260,6 +272,9 @@ def _listed(
     by_name = {_last_name(url): url for url in anchors}
     for link in links:
         link.url = link.url if link.url in anchors else by_name.get(_last_name(link.url), link.url)
+        link.standing = link.standing if link.url in anchors else Standing.LISTED
+    if describe(response.url).role == "tag":
+        links = [link for link in links if link.url in anchors]
     if following := feed["next_url"] or next(iter(sequels), None):
         links.append(Link(plain_link(following, session), is_next=True))
     return links
