@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote, urlencode, urlsplit
+from typing import Literal, NamedTuple
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
@@ -24,6 +25,16 @@ from feedwright.web.context import context_of
 from feedwright.web.pages import wording
 
 Pairs = Iterable[tuple[str, str]]
+Tone = Literal["good", "warn"]
+
+_BANNER_COOKIE = "feedwright_banner"
+_LONGEST_BANNER = 300
+"""Quoted, this many characters of any script fit in a cookie."""
+
+
+class Banner(NamedTuple):
+    tone: Tone
+    text: str
 
 
 def _outside(link: str) -> str:
@@ -44,10 +55,12 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals["version"] = __version__
+_TEMPLATES.tests["timed"] = wording.is_timed
 _TEMPLATES.filters.update(
     counted=wording.counted,
     date_text=wording.date_text,
     distance=wording.distance,
+    plain=wording.plain,
     remedy=wording.remedy,
     redact=redact,
     outside=_outside,
@@ -57,6 +70,7 @@ _TEMPLATES.filters.update(
 
 def render(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
     context = context_of(request)
+    tone, _, said = request.cookies.get(_BANNER_COOKIE, "").partition(":")
     html = _TEMPLATES.get_template(template).render(
         path=partial(path, request),
         may_load=partial(may_load, context.settings),
@@ -64,9 +78,45 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         now=datetime.now(UTC),
         has_session=context.access.needs_token,
         done=request.query_params.get("done"),
+        banner=Banner("warn" if tone == "warn" else "good", unquote(said)) if said else None,
         **values,
     )
-    return HTMLResponse(html, status)
+    response = HTMLResponse(html, status)
+    if said:
+        response.delete_cookie(_BANNER_COOKIE)
+    return response
+
+
+def saying(response: Response, text: str, tone: Tone = "good") -> Response:
+    """Show `text` once, on the page that a redirect leads to.
+
+    It travels in a cookie, so that no link can put words on a page and a reload does not repeat them.
+    """
+    text = text if len(text) <= _LONGEST_BANNER else f"{text[:_LONGEST_BANNER]}…"
+    value = f"{tone}:{quote(text, safe='', errors='replace')}"
+    response.set_cookie(_BANNER_COOKIE, value, max_age=60, httponly=True)
+    return response
+
+
+async def unconfirmed(
+    request: Request, question: str, consequence: str, *, button: str, back: str
+) -> Response | None:
+    """The page that asks before a form does what cannot be undone, or None once the answer is yes.
+
+    The page posts the same form again. `back` is where Cancel leads, as `path` gives it.
+    """
+    form = await request.form()
+    if "confirmed" in form:
+        return None
+    return render(
+        request,
+        "confirm.html",
+        question=question,
+        consequence=consequence,
+        button=button,
+        back=back,
+        fields=[(name, value) for name, value in form.multi_items() if isinstance(value, str)],
+    )
 
 
 def redirect(request: Request, target: str, /, **parameters: object) -> Response:

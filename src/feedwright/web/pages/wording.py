@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime, time, tzinfo
 
+from feedwright.model.secrets import redact
 from feedwright.web.problems import Problem
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
@@ -15,6 +16,11 @@ _REMEDIES = {
 }
 
 
+def plain(message: str) -> str:
+    """A failure's cause, without secrets or the marks of a terminal."""
+    return redact(message).replace("`", "")
+
+
 def remedy(problem: Problem) -> str:
     return _REMEDIES.get(problem.code, problem.hint)
 
@@ -23,11 +29,15 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or f'{one}s'}"
 
 
-def date_text(moment: datetime, zone: tzinfo) -> str:
+def is_timed(moment: datetime, zone: tzinfo) -> bool:
     """Midnight stands for a day whose time the source does not give."""
+    return moment.astimezone(zone).time() != time.min
+
+
+def date_text(moment: datetime, zone: tzinfo) -> str:
     local = moment.astimezone(zone)
     day = f"{local.day} {local:%b %Y}"
-    return day if local.time() == time.min else f"{day}, {local:%H:%M}"
+    return f"{day}, {local:%H:%M %Z}" if is_timed(moment, zone) else day
 
 
 def distance(moment: datetime) -> str:

@@ -3,6 +3,26 @@
 
 const announce = (text) => (document.getElementById("announcer").textContent = text);
 
+// As the server writes a time, but in the browser's zone. Parts that are loaded later are covered too.
+const clock = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  timeZoneName: "short",
+});
+
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time[data-local]")) {
+    time[time.dataset.local === "title" ? "title" : "textContent"] = clock.format(new Date(time.dateTime));
+    delete time.dataset.local;
+  }
+}
+
+showLocalTimes();
+new MutationObserver(showLocalTimes).observe(document.body, { childList: true, subtree: true });
+
 async function copy(field) {
   field.select();
   try {
