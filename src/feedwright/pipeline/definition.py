@@ -110,7 +110,7 @@ def _parsed_spec(text: str) -> Spec:
 
 def source_settings(options: SourceOptions, settings: Settings) -> Settings:
     """The settings with a source's own choices in place."""
-    own = {
+    own: dict[str, object] = {
         "extra_headers": options.headers and settings.extra_headers | options.headers,
         "cookies_file": options.cookies_file,
         "proxy": options.proxy,
