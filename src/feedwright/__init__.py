@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from feedwright.api.feedsearch import search_async as search_async
     from feedwright.api.feedsearch import search_async_with_info as search_async_with_info
     from feedwright.api.feedsearch import search_with_info as search_with_info
+    from feedwright.api.grouping import group_stories as group_stories
     from feedwright.api.newsworker import FeedExtractor as FeedExtractor
     from feedwright.api.newsworker import FeedsFinder as FeedsFinder
     from feedwright.api.newsworker import SpecAnalyzer as SpecAnalyzer
@@ -57,6 +58,7 @@ _EXPORTS = {
         "search_async_with_info",
         "search_with_info",
     ],
+    "api.grouping": ["group_stories"],
     "api.newsworker": ["FeedExtractor", "FeedsFinder", "SpecAnalyzer", "SpecExtractor", "format_scan"],
     "api.service": ["AsyncFeedService", "Failure", "FeedService"],
     "api.specs": ["FeedSpec"],

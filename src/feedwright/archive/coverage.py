@@ -1,4 +1,4 @@
-"""How many stories there were on each day, from each source or under each tag."""
+"""How many stories there were on each day, from each source, under each tag or in each tone."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections import Counter
 from datetime import timedelta
 
 from feedwright.model.article import Scope
+from feedwright.model.errors import InputError
 from feedwright.model.options import ReadOptions
 from feedwright.store import Connection, sources
 from feedwright.store.archive import finding
@@ -15,14 +16,17 @@ Row = tuple[str | None, int]
 
 
 def coverage(connection: Connection, scope: Scope, by: str, options: ReadOptions) -> list[Row]:
-    """By `day` in order, or by `source` or `tag` with the most first. None stands for no tag."""
+    """By `day` in order, or by `source`, `tag` or `tone` with the most first. None stands for no tag or tone."""
     if by == "day":
         return _by_day(connection, scope, options)
-    counts = (
-        finding.count_by(connection, scope, articles.c.source)
-        if by == "source"
-        else _by_tag(connection, scope)
-    )
+    if by == "source":
+        counts = finding.count_by(connection, scope, articles.c.source)
+    elif by == "tag":
+        counts = _by_tag(connection, scope)
+    elif scope.topic:
+        counts = finding.count_by_tone(connection, scope, scope.topic.topic_id)
+    else:
+        raise InputError("A tone is how a story speaks of a topic, so name the topic.", "Add: --topic NAME")
     return sorted(counts.items(), key=lambda row: (-row[1], row[0] or ""))
 
 

@@ -13,6 +13,7 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from feedwright.archive.groups import Groups
 from feedwright.archive.mirror import Mirror
 from feedwright.article.extractors import build_chain
 from feedwright.fetch.fetcher import Fetcher
@@ -156,6 +157,7 @@ class Crawler:
         self._pipeline = pipeline = Pipeline(fetcher, executor=executor)
         self._poller = Poller(store, pipeline, settings, plan=PollPlan(scheduled=False))
         self._archivist = Archivist(store, FullText(pipeline.pages, executor), settings, _now)
+        self._groups = Groups(store)
         self._slots = asyncio.Semaphore(settings.crawl_concurrency)
         self._mirror: Mirror | None = None
         self._claimed: set[str] = set()
@@ -226,6 +228,7 @@ class Crawler:
             )
             self._count(planned=-len(items))
             return False
+        await self._groups.catch_up()
         if self._mirror:
             await self._mirror.copy(source.id)
         return not polled.failed

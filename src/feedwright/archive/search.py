@@ -41,15 +41,22 @@ def find(
 
 def search(connection: Connection, scope: Scope, limit: int = 20, offset: int = 0) -> Results:
     """One page of the scope's records, best first. With no query, the newest."""
+    check_page(limit, offset)
+    scores, total = finding.ranked(connection, scope, limit, offset)
+    return Results(hits_of(connection, scope, scores), total)
+
+
+def check_page(limit: int, offset: int) -> None:
     if limit < 1 or offset < 0 or offset + limit > DEEPEST_RESULT:
         hint = "Narrow the search by source or date, or export its stories."
         raise InputError(f"A search gives results 1 to {DEEPEST_RESULT:,}.", hint)
-    scores, total = finding.ranked(connection, scope, limit, offset)
-    hits = [
+
+
+def hits_of(connection: Connection, scope: Scope, scores: dict[int, float]) -> list[Hit]:
+    return [
         Hit(record, snippet_of(StoryText.of_record(record), scope.query), float(f"{scores[record.id]:.4g}"))
         for record in records.in_order(connection, list(scores))
     ]
-    return Results(hits, total)
 
 
 def describe_hit(hit: Hit) -> dict[str, object]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
 from feedwright.formats.text import one_line
-from feedwright.model.article import Scope
+from feedwright.model.article import Scope, TopicRecords
 from feedwright.model.errors import InputError
+from feedwright.model.query import STORY_FIELDS, And, Not, Or, Query
+from feedwright.model.topic import Topic, TopicEntry
 from feedwright.query.periods import parse_period
 from feedwright.query.syntax import parse_query
 from feedwright.settings import Settings
-from feedwright.store import Connection, sources, timeline
+from feedwright.store import Connection, sources, timeline, topics
 from feedwright.store.archive import records
 from feedwright.watch.sources import UnknownSourceError, find_source
 
@@ -27,16 +30,18 @@ class Selection:
     """Any of these: a source's id, name or address, or the name that records carry."""
     tags: Sequence[str] = ()
     """Any of these, among the tags that the story's source has now."""
+    topic: str | None = None
+    """A topic's name or id."""
     since: str | date | None = None
     until: str | date | None = None
 
     def scope(self, connection: Connection, settings: Settings) -> Scope:
-        """Raises for a query, date, source or tag that means nothing."""
+        """Raises for a query, date, source, tag or topic that means nothing."""
         first, last = (str(bound) if bound else None for bound in (self.since, self.until))
         since, until = parse_period(first, last, settings.read_options(datetime.now(UTC)))
         references, tags = _filled(self.sources), _filled(self.tags)
         names = frozenset(name for name in references if records.has_source_name(connection, name))
-        return Scope(
+        scope = Scope(
             query=parse_query(self.query),
             source_ids=_source_ids(connection, references, names),
             source_names=names,
@@ -44,6 +49,36 @@ class Selection:
             since=since,
             until=until,
         )
+        return (
+            topic_scope(connection, topics.find_topic(connection, self.topic), scope) if self.topic else scope
+        )
+
+
+def topic_scope(connection: Connection, topic: Topic, within: Scope) -> Scope:
+    covered = TopicRecords(topic.id, topics.covered_ids(connection, topic.entry))
+    return replace(within.narrowed(query_of(topic.entry)), topic=covered)
+
+
+def query_of(entry: TopicEntry) -> Query:
+    return _topic_query(entry.query, entry.full_text)
+
+
+@lru_cache(maxsize=1024)
+def _topic_query(text: str, full_text: bool) -> Query:
+    query = parse_query(text)
+    assert query is not None
+    return query if full_text else _in_headlines(query)
+
+
+def _in_headlines(query: Query) -> Query:
+    """Where a term names no field, it is looked for only in title and teaser."""
+    if isinstance(query, Not):
+        return Not(_in_headlines(query.part))
+    if isinstance(query, And | Or):
+        return type(query)(tuple(map(_in_headlines, query.parts)))
+    if query.fields != STORY_FIELDS:
+        return query
+    return Or(tuple(replace(query, fields=(name,)) for name in ("title", "description")))
 
 
 def tagged_source_ids(connection: Connection, tags: Sequence[str]) -> frozenset[int]:

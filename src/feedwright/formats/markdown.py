@@ -23,7 +23,7 @@ _ENDS_DESTINATION = re.compile(r"[()\\`|]|(?<=&)#|(?<=\w);")
 
 def write(feed: Feed, public_url: str | None) -> str:
     view = view_feed(feed, public_url)
-    blocks = [f"# {_linked(view.title, view.link)}"]
+    blocks = [f"# {linked(view.title, view.link)}"]
     if view.description != view.title:
         blocks.append(escape_markdown(view.description))
     for item in view.items:
@@ -37,7 +37,7 @@ def escape_markdown(line: str) -> str:
 
 
 def _item_blocks(item: ItemView) -> Iterator[str]:
-    yield f"## {_linked(item.title, item.link)}"
+    yield f"## {linked(item.title, item.link)}"
     dates = [date_label(item.published)] if item.published else []
     yield escape_markdown(" · ".join(dates + credits_of(item)))
     if lead := item.lead_picture:
@@ -50,10 +50,10 @@ def _item_blocks(item: ItemView) -> Iterator[str]:
         yield from map(escape_markdown, paragraphs(item.text or item.summary_lines))
     for picture in further_pictures(item):
         yield f"![{escape_markdown(picture['description'])}]({_destination(picture['url'])})"
-    yield "\n".join(f"- {_linked(attachment_label(each), each.url)}" for each in item.attachments)
+    yield "\n".join(f"- {linked(attachment_label(each), each.url)}" for each in item.attachments)
 
 
-def _linked(text: str, url: str | None) -> str:
+def linked(text: str, url: str | None) -> str:
     return f"[{escape_markdown(text)}]({_destination(url)})" if url else escape_markdown(text)
 
 

@@ -77,9 +77,19 @@ class Story(BaseModel):
     language: Name | None
     word_count: int = Field(description="Of the whole story.")
     text: str
+    archived_at: datetime | None = Field(description="When the archive read it. Null if it was fetched now.")
     next_offset: int | None = Field(
         description="The offset that gives the rest of the text. Null at its end."
     )
+
+
+class OtherStory(BaseModel):
+    title: Text
+    link: Address
+    source: Text
+
+
+OtherStories = Annotated[list[OtherStory], AfterValidator(partial(_first, 10))]
 
 
 class ArchivedStory(BaseModel):
@@ -90,8 +100,58 @@ class ArchivedStory(BaseModel):
     published: datetime | None
     word_count: int
     snippet: Text
+    also: OtherStories = Field(description="With `grouped`: other matches about the same event.")
 
 
 class ArchiveResults(BaseModel):
     results: list[ArchivedStory]
+    total: int = Field(description="How many stories match.")
     next_offset: int | None = Field(description="The offset of the next results. Null if there are no more.")
+
+
+class SavedSource(BaseModel):
+    id: Name
+    name: Text
+    link: Address = Field(description="Its site, which is not always the address that is polled.")
+    tags: Names
+    status: Name
+    last_new_at: datetime | None
+
+
+class SavedSources(BaseModel):
+    sources: list[SavedSource]
+    next_offset: int | None
+
+
+class SavedTopic(BaseModel):
+    id: Name
+    name: Name
+    query: Text
+    tags: Names
+    sources: Names = Field(description="Ids. With neither these nor tags, it covers all saved sources.")
+    full_text: bool
+
+
+class SavedTopics(BaseModel):
+    topics: list[SavedTopic]
+    next_offset: int | None
+
+
+class BriefingEvent(BaseModel):
+    title: Text
+    summary: Text
+    outlets: int
+    stories: OtherStories
+
+
+class BriefingSection(BaseModel):
+    topic: Name
+    total_stories: int
+    total_events: int
+    events: list[BriefingEvent] = Field(description="The most covered first.")
+
+
+class Briefing(BaseModel):
+    since: datetime
+    sections: list[BriefingSection]
+    other_topics: list[Name] = Field(description="Those that did not fit. Ask for them by name.")

@@ -1,4 +1,4 @@
-"""The five tools. A method's docstring is the description that a client's model reads."""
+"""The tools. A method's docstring is the description that a client's model reads."""
 
 from __future__ import annotations
 
@@ -8,28 +8,39 @@ from typing import Annotated
 
 from pydantic import Field
 
-from feedwright.archive import search as searching
+from feedwright.archive import events
 from feedwright.archive.selection import Selection
 from feedwright.discover import ScanOptions, scan_result, scan_site
 from feedwright.extraction.explain.formats import render_report
 from feedwright.mcp import results
 from feedwright.mcp.results import MOST_FEEDS, MOST_ITEMS
+from feedwright.model.article import Record
+from feedwright.model.links import clean_link
 from feedwright.model.secrets import redact
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.full_text import fetch_article
 from feedwright.pipeline.steps import Pipeline
 from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
-from feedwright.store import Store
+from feedwright.store import Store, sources, topics
+from feedwright.store.address import sqlite_file
+from feedwright.store.archive import records
+from feedwright.topics.briefing import Section, write_briefing
+from feedwright.topics.editing import describe_topic
+from feedwright.watch.head import public_head
 
 _LONGEST_REPORT = 20_000
 _LONGEST_TEXT = 50_000
 _MOST_RESULTS = 50
+_MOST_LISTED = 200
+_MOST_SECTIONS = 10
+_MOST_EVENTS = 20
 
 Url = Annotated[str, Field(description="A public http or https address.")]
 Day = Annotated[
     str | None, Field(description="A date such as 2026-03-01 or yesterday, or an age such as 3d.")
 ]
+TopicName = Annotated[str | None, Field(description="A name from list_topics.")]
 Offset = Annotated[int, Field(ge=0, description="The next_offset of an earlier answer.")]
 
 
@@ -100,15 +111,17 @@ class Tools:
         max_chars: Annotated[int, Field(description=f"Held to 1-{_LONGEST_TEXT}.")] = 20_000,
         offset: Offset = 0,
     ) -> results.Story:
-        """Fetch one story and give its plain text, without menus, adverts or comments."""
+        """Give one story's plain text, without menus, adverts or comments: from the archive, else fetched."""
         request, pages = FeedDefinition(url, self._settings), self._pipeline.pages
+        end = offset + _held(max_chars, _LONGEST_TEXT)
+        if record := await self._archived(url, request.address):
+            return _archived_story(record, offset, end)
         # An agent that asks again wants the page as it is now, not last week's copy.
         settings = replace(self._settings, full_text_ttl=self._settings.content_ttl)
         reading = await fetch_article(
             pages, request.address, request.fetch_options(), settings, executor=self._pipeline.executor
         )
         article = reading.article
-        end = offset + _held(max_chars, _LONGEST_TEXT)
         return results.Story(
             url=redact(article["url"]),
             title=article["title"],
@@ -118,29 +131,125 @@ class Tools:
             word_count=article["word_count"],
             text=article["content"][offset:end],
             next_offset=end if end < len(article["content"]) else None,
+            archived_at=None,
         )
+
+    async def _archived(self, *links: str) -> Record | None:
+        """No database is made just to find that it is empty."""
+        if (file := sqlite_file(self._settings)) and not file.exists():
+            return None
+        found = await self._store.read(records.by_links, [*links, *map(clean_link, links)])
+        return next((one for one in found if one.crawled_at and one.full_content), None)
 
     async def search_archive(
         self,
-        query: Annotated[str, Field(description='Words and "quoted phrases". Empty gives the newest.')] = "",
+        query: Annotated[
+            str, Field(description='Words, "phrases", OR, -not, prefix*, title:word. Empty gives the newest.')
+        ] = "",
         source: Annotated[str | None, Field(description="A source's name, id or address.")] = None,
         since: Day = None,
         until: Day = None,
         limit: Annotated[int, Field(description=f"Held to 1-{_MOST_RESULTS}.")] = 10,
         offset: Offset = 0,
+        tag: str | None = None,
+        topic: TopicName = None,
+        grouped: Annotated[bool, Field(description="Give each event once, with its other stories.")] = False,
     ) -> results.ArchiveResults:
         """Search the stories that this Feedwright has archived, best first. Nothing is fetched."""
-        wanted = Selection(query, sources=[source or ""], since=since, until=until)
+        wanted = Selection(
+            query, sources=[source or ""], tags=[tag or ""], topic=topic, since=since, until=until
+        )
         limit = _held(limit, _MOST_RESULTS)
-        hits, total = await self._store.read(searching.find, wanted, self._settings, limit, offset)
+        scope = await self._store.read(wanted.scope, self._settings)
+        find = events.search_events if grouped else events.search_stories
+        hits, total, has_more = await self._store.read(find, scope, limit, offset)
         return results.ArchiveResults(
-            results=list(map(_archived, hits)),
-            next_offset=offset + limit if total > offset + limit else None,
+            results=list(map(_search_result, hits)),
+            total=total,
+            next_offset=offset + limit if has_more else None,
+        )
+
+    async def list_sources(self, tag: str | None = None, offset: Offset = 0) -> results.SavedSources:
+        """List the sources that the user follows, with their tags and health."""
+        end = offset + _MOST_LISTED
+        found = await self._store.read(sources.saved_sources, tag=tag or None, limit=min(end + 1, 2**31))
+        tags = await self._store.read(sources.tags_of, [source.id for source in found[offset:end]])
+        return results.SavedSources(
+            sources=[
+                results.SavedSource(
+                    id=source.slug,
+                    name=(head := public_head(source))["title"],
+                    link=head["link"],
+                    tags=list(tags[source.id]),
+                    status=source.status,
+                    last_new_at=source.state.last_new_at,
+                )
+                for source in found[offset:end]
+            ],
+            next_offset=end if len(found) > end else None,
+        )
+
+    async def list_topics(self, offset: Offset = 0) -> results.SavedTopics:
+        """List the user's topics: saved queries that are held against each new story."""
+        found, end = await self._store.read(topics.all_topics), offset + _MOST_LISTED
+        return results.SavedTopics(
+            topics=[results.SavedTopic.model_validate(describe_topic(one)) for one in found[offset:end]],
+            next_offset=end if len(found) > end else None,
+        )
+
+    async def get_briefing(
+        self,
+        topic: TopicName = None,
+        since: Day = "24h",
+        limit: Annotated[int, Field(description=f"Events of each topic, held to 1-{_MOST_EVENTS}.")] = 10,
+    ) -> results.Briefing:
+        """What happened in one topic or in all: its events, the most covered first. Nothing is fetched."""
+        names = [topic] if topic else [one.name for one in await self._store.read(topics.all_topics)]
+        briefing = await write_briefing(self._store, self._settings, names[:_MOST_SECTIONS], since or "24h")
+        return results.Briefing(
+            since=briefing.since,
+            sections=[_section(one, _held(limit, _MOST_EVENTS)) for one in briefing.sections],
+            other_topics=names[_MOST_SECTIONS:][:_MOST_LISTED],
         )
 
 
-def _archived(hit: searching.Hit) -> results.ArchivedStory:
-    record = hit.record
+def _section(section: Section, limit: int) -> results.BriefingSection:
+    return results.BriefingSection(
+        topic=section.topic,
+        total_stories=section.stories,
+        total_events=len(section.events),
+        events=[
+            results.BriefingEvent(
+                title=event.title,
+                summary=event.summary,
+                outlets=event.outlets,
+                stories=[
+                    results.OtherStory(title=one.title, link=one.link, source=one.outlet)
+                    for one in event.stories
+                ],
+            )
+            for event in section.events[:limit]
+        ],
+    )
+
+
+def _archived_story(record: Record, offset: int, end: int) -> results.Story:
+    text = record.full_content or ""
+    return results.Story(
+        url=redact(record.link),
+        title=record.title,
+        author=record.author,
+        published=record.published_at,
+        language=record.language,
+        word_count=record.word_count,
+        text=text[offset:end],
+        next_offset=end if end < len(text) else None,
+        archived_at=record.crawled_at,
+    )
+
+
+def _search_result(event: events.EventHit) -> results.ArchivedStory:
+    hit, record = event.hit, event.hit.record
     return results.ArchivedStory(
         title=record.title,
         link=record.link,
@@ -149,6 +258,7 @@ def _archived(hit: searching.Hit) -> results.ArchivedStory:
         published=record.published_at,
         word_count=record.word_count,
         snippet=hit.snippet.text,
+        also=[results.OtherStory.model_validate(events.describe_heading(one)) for one in event.others],
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from feedwright.model.query import And, Query
 
@@ -97,6 +97,13 @@ class Record:
         return self.published_at or self.created_at
 
 
+class TopicRecords(NamedTuple):
+    """A topic's records: those of its sources, and its matches that came from another source first."""
+
+    topic_id: int
+    source_ids: frozenset[int]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Scope:
     """The records that meet all of this. With nothing set, the whole archive."""
@@ -107,6 +114,7 @@ class Scope:
     """A record needs one of these ids or one of these names, if there are any."""
     among: frozenset[int] | None = None
     """Its source must also be one of these."""
+    topic: TopicRecords | None = None
     since: datetime | None = None
     until: datetime | None = None
 

@@ -24,11 +24,13 @@ from feedwright.pipeline.steps import Pipeline
 from feedwright.run.dispatch import Dispatcher
 from feedwright.run.jobs import Handler, JobQueue, open_queue
 from feedwright.run.lifecycle import GRACE, PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
+from feedwright.run.topics import TopicRunner
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError, hosts, sources
 from feedwright.store.address import sqlite_file
 from feedwright.store.errors import NewerStoreError, RefusedStoreError
 from feedwright.store.hosts import pacer_for
+from feedwright.topics.sending import digest_writer
 from feedwright.watch.history import prune
 from feedwright.watch.poll import NOTICE, Poller, PollPlan
 
@@ -51,6 +53,7 @@ class ClusterRunner:
         self._store, self._poller, self._settings = store, poller, settings
         self._stopping = asyncio.Event()
         self._dispatcher = Dispatcher(sender_store, outlets, settings, "saved", self._stopping)
+        self._topics = TopicRunner(poller, outlets, "saved", self._dispatcher.wake)
 
     def stop(self) -> None:
         """Take no more work, give what is under way a few seconds, and let `run` return."""
@@ -59,7 +62,9 @@ class ClusterRunner:
     async def run(self) -> None:
         async with task_group() as group:
             group.create_task(self._dispatcher.run(bounded=False))
-            group.create_task(self._stay_connected())
+            following = group.create_task(self._topics.run())
+            await self._stay_connected()
+            following.cancel()
 
     async def _stay_connected(self) -> None:
         outages = Outages()
@@ -203,6 +208,7 @@ async def run_worker(
     ):
         async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
             outlets = Outlets(settings, fetcher, channels, flags, store=sender_store)
+            outlets.write_digest = digest_writer(store, settings, fetcher)
             poller = Poller(store, pipeline, settings, outlets, PollPlan(interval=interval))
             runner = ClusterRunner(store, poller, outlets, settings, sender_store)
             with stopping_on_signal(runner.stop):

@@ -19,11 +19,13 @@ from feedwright.pipeline.processes import reader_pool
 from feedwright.pipeline.steps import Pipeline
 from feedwright.run.dispatch import Dispatcher
 from feedwright.run.lifecycle import PRUNE_EVERY, TICK, Outages, stopping_on_signal, task_group
+from feedwright.run.topics import TopicRunner
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError, outbox, sources
 from feedwright.store.hosts import pacer_for
 from feedwright.store.outbox import Scope
 from feedwright.store.sources import Due
+from feedwright.topics.sending import digest_writer
 from feedwright.watch.history import prune
 from feedwright.watch.poll import Polled, Poller, PollPlan
 from feedwright.watch.sources import KEEP_WATCHED, watch_addresses
@@ -39,6 +41,7 @@ class LocalRunner:
         self._store, self._poller, self._settings, self._scope = store, poller, settings, scope
         self._stopping = asyncio.Event()
         self._dispatcher = Dispatcher(store, outlets, settings, scope, self._stopping)
+        self._topics = TopicRunner(poller, outlets, scope, self._dispatcher.wake)
         self._limiter = HostLimiter(settings.watch_concurrency, settings.per_host_concurrency)
         self._failed: set[int] = set()
         self._outages = Outages()
@@ -71,12 +74,14 @@ class LocalRunner:
 
     async def _run(self, polling: Coroutine[Any, Any, None], *, bounded: bool) -> bool:
         async with task_group() as group:
+            following = group.create_task(self._topics.run())
             delivering = group.create_task(self._dispatcher.run(bounded=bounded))
             pruning = None if bounded else group.create_task(self._every(PRUNE_EVERY, self._prune))
             polls = group.create_task(polling)
             stopped = group.create_task(self._stopping.wait())
-            await asyncio.wait((polls, stopped), return_when=asyncio.FIRST_COMPLETED)
-            for task in (polls, stopped, pruning):
+            polls.add_done_callback(lambda _: self._topics.finish())
+            await asyncio.wait((following, stopped), return_when=asyncio.FIRST_COMPLETED)
+            for task in (polls, following, stopped, pruning):
                 if task:
                     task.cancel()
             self._dispatcher.finish()
@@ -170,6 +175,7 @@ async def run_watch(watch: Watch, settings: Settings) -> bool:
     with Store(settings) as store, pacer_for(store) as pacer, reader_pool(settings) as pool:
         async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
             outlets = Outlets(settings, fetcher, watch.channels, watch.flags, store=store)
+            outlets.write_digest = digest_writer(store, settings, fetcher)
             watched = await _sources(watch, store)
             interval = settings.watch_interval if watch.urls and watch.interval is None else watch.interval
             plan = PollPlan(scheduled=not watch.urls, interval=interval, backfill=watch.backfill)

@@ -17,6 +17,7 @@ from feedwright.settings.articles import ArticleSettings
 from feedwright.settings.channels import ChannelSettings
 from feedwright.settings.fetching import BrowserSettings, FetchSettings
 from feedwright.settings.folders import FolderSettings, expand_path
+from feedwright.settings.language_model import LanguageModelSettings
 from feedwright.settings.reading import ReadSettings, find_zone, language_code
 from feedwright.settings.server import ServerSettings
 from feedwright.settings.spiders import spider_settings
@@ -46,6 +47,7 @@ class _Given(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, init=False)
 class Settings(
+    LanguageModelSettings,
     ChannelSettings,
     WatchSettings,
     ServerSettings,

@@ -14,6 +14,7 @@ from feedwright.model.delivery import NAMED, Route
 from feedwright.model.source import Cursor
 from feedwright.store.columns import Json, Moment, OutsideText, RowId, upsert
 from feedwright.store.tables import metadata, outbox, sources
+from feedwright.store.topics import forget_channel
 
 stored_channels = Table(
     "stored_channels",
@@ -106,7 +107,7 @@ def change_stored(connection: Connection, name: str, options: dict[str, Any], re
 
 
 def delete_stored(connection: Connection, name: str) -> None:
-    """Take it off its sources too, so that a later channel of this name starts afresh."""
+    """Take it off its sources and topics too, so that a later channel of this name starts afresh."""
     connection.execute(delete(stored_channels).filter_by(name=name))
     connection.execute(delete(channel_health).filter_by(channel=name))
     for source_id, options in connection.execute(select(sources.c.id, sources.c.options)).all():
@@ -114,6 +115,7 @@ def delete_stored(connection: Connection, name: str) -> None:
             kept = replace(options, channels=tuple(one for one in options.channels if one != name))
             connection.execute(update(sources).filter_by(id=source_id).values(options=kept))
     _rewrite_cursors(connection, name, lambda _: {})
+    forget_channel(connection, name)
 
 
 def known_routes(connection: Connection) -> dict[str, tuple[str, str]]:

@@ -85,7 +85,7 @@ def ensure_source(
     if source := find_by_address(connection, url, variant):
         return source
     values = {
-        "slug": _new_slug(),
+        "slug": new_slug(),
         "address_key": _address_key(url, variant),
         "url": url,
         "host": host_of(url),
@@ -221,7 +221,7 @@ def _set_tags(connection: Connection, source_id: int, names: Sequence[str]) -> N
     connection.execute(delete(source_tags).where(source_tags.c.source_id == source_id))
     if names:
         new_tags = upsert(connection, tags).on_conflict_do_nothing(index_elements=["name"])
-        connection.execute(new_tags, [{"name": name, "slug": _new_slug()} for name in names])
+        connection.execute(new_tags, [{"name": name, "slug": new_slug()} for name in names])
         rows = [{"source_id": source_id, "tag": name, "position": n} for n, name in enumerate(names)]
         connection.execute(insert(source_tags), rows)
 
@@ -242,6 +242,6 @@ def _address_key(url: str, variant: str = "") -> str:
     return hashlib.sha256(f"{without_credentials(url)}\n{variant}".encode()).hexdigest()[:32]
 
 
-def _new_slug() -> str:
+def new_slug() -> str:
     """Sixty random bits: short enough to type, too many to guess or to collide."""
     return base64.b32encode(secrets.token_bytes(8)).decode().lower()[:12]

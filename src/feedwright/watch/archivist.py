@@ -77,7 +77,8 @@ class Archivist:
             link: one for link, one in zip(links, outcomes, strict=True) if isinstance(one, FeedwrightError)
         }
 
-    def record(self, source: Source, item: Item, outcome: Outcome) -> Record:
+    def record(self, source: Source, item: Item, outcome: Outcome | None) -> Record:
+        """With no `outcome`, of what the feed gave."""
         now, article = self.clock(), outcome.article if isinstance(outcome, ArticleReading) else None
         if article and not is_worse(article, item):
             text, html = article["content"], article["content_html"]
@@ -104,7 +105,7 @@ class Archivist:
             crawled_at=now if article else None,
             created_at=now,
         )
-        if isinstance(outcome, ArticleReading):
+        if outcome is None or isinstance(outcome, ArticleReading):
             return record
         return replace(record, error=redact(outcome.message, self.settings.secrets()))
 

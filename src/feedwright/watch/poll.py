@@ -26,7 +26,7 @@ from feedwright.pipeline.full_text import FullText
 from feedwright.pipeline.pages import PageLoader
 from feedwright.pipeline.steps import Pipeline
 from feedwright.settings import Settings
-from feedwright.store import Connection, Store, StoreError, sources, stories
+from feedwright.store import Connection, Store, StoreError, arrivals, sources, stories
 from feedwright.store.stories import News
 from feedwright.watch.alerts import Alert, gap_alert, health_alerts, held_back_alert
 from feedwright.watch.archivist import Archivist
@@ -86,7 +86,8 @@ class Poller:
         self._store, self._pipeline, self._settings = store, pipeline, settings
         self._outlets, self._plan, self._clock = outlets, plan or PollPlan(), clock
         full_text = FullText(PageLoader(pipeline.pages.fetcher), pipeline.executor)
-        self._archivist = Archivist(store, full_text, settings, clock)
+        self.fetcher = pipeline.pages.fetcher
+        self.archivist = Archivist(store, full_text, settings, clock)
         self._refresh_at = 0.0
         # SQLite has one writer. Polls queue here, so that a sender waits behind one of them and not behind all.
         self._writing = asyncio.Semaphore(settings.watch_concurrency if store.is_shared else 1)
@@ -164,7 +165,7 @@ class Poller:
 
     async def _try_texts(self, source: Source, due: Due, tried: set[int]) -> bool:
         try:
-            await add_texts(self._archivist, source, due, tried)
+            await add_texts(self.archivist, source, due, tried)
         except (InputError, MissingExtraError) as error:
             _log_error(source, error)
             return False
@@ -206,6 +207,10 @@ class Poller:
         else:
             recorded = record_reading(connection, source, outcome, now)
             max_age = outcome.response.max_age if outcome.response else None
+            if recorded.state.revision != source.state.revision:
+                arrivals.note_poll(
+                    connection, source, now, has_full_text=has_full_text(source.options, self._settings)
+                )
 
         state = recorded.state
         wait = poll_wait(state, self._pace(source), now, max_age=max_age, seed=source.id)

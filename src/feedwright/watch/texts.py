@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from feedwright.article.boilerplate import STORIES_TO_REMEMBER
 from feedwright.model.article import Record
 from feedwright.model.errors import FeedwrightError
+from feedwright.model.feed import Item
 from feedwright.model.fetch_errors import BlockedAddressError, FetchError, RobotsError, TooLargeError
 from feedwright.model.source import Source
 from feedwright.model.story import TextState
@@ -45,29 +46,38 @@ async def add_texts(archivist: Archivist, source: Source, due: Due, tried: set[i
                 await _add_batch(archivist, source, batch)
 
 
-async def _add_batch(archivist: Archivist, source: Source, batch: Sequence[News]) -> None:
+async def read_stories(
+    archivist: Archivist, source: Source, items: Sequence[Item]
+) -> tuple[dict[str, Record], dict[str, FeedwrightError]]:
+    """The items' records, from the archive or else from their pages, and the failures. Both are by link."""
     store = archivist.store
     # An entry with no page of its own links to its feed's site, whose home page is not its article.
     home = source.state.feed["link"] if source.state.feed and "native_format" in source.state.feed else None
     links = {
-        link: one.item
-        for one in batch
-        if len(link := one.item["link"]) <= records.LONGEST_LINK and link.partition("#")[0] != home
+        link: item
+        for item in items
+        if len(link := item["link"]) <= records.LONGEST_LINK and link.partition("#")[0] != home
     }
-    read = {one.link: one for one in await store.read(records.by_links, list(links)) if one.crawled_at}
-    for link, record in list(read.items()):
-        if archivist.may_be_cut(record):
-            del read[link]
+    archived = await store.read(records.by_links, list(links))
+    read = {one.link: one for one in archived if one.crawled_at and not archivist.may_be_cut(one)}
     deleted = await store.read(records.deleted_among, list(links))
-    missing = [item for link, item in links.items() if link not in read and link not in deleted]
-    failures: dict[str, FeedwrightError] = {}
-    if missing:
-        listed = [one.item for one in await store.read(stories.on_page, source.id)]
-        failures = await archivist.keep(source, missing, listed, lambda one, _: read.update({one.link: one}))
-    passing = {
-        link for link, e in failures.items() if isinstance(e, FetchError) and not isinstance(e, _FINAL)
-    }
-    await store.write(_attach, source.id, [one.id for one in batch], read, passing, archivist.clock())
+    if not (missing := [item for link, item in links.items() if link not in read and link not in deleted]):
+        return read, {}
+    listed = [one.item for one in await store.read(stories.on_page, source.id)]
+    return read, await archivist.keep(source, missing, listed, lambda one, _: read.update({one.link: one}))
+
+
+def is_passing(failure: FeedwrightError) -> bool:
+    """Whether the page is worth another try."""
+    return isinstance(failure, FetchError) and not isinstance(failure, _FINAL)
+
+
+async def _add_batch(archivist: Archivist, source: Source, batch: Sequence[News]) -> None:
+    read, failures = await read_stories(archivist, source, [one.item for one in batch])
+    passing = {link for link, failure in failures.items() if is_passing(failure)}
+    await archivist.store.write(
+        _attach, source.id, [one.id for one in batch], read, passing, archivist.clock()
+    )
 
 
 def _attach(

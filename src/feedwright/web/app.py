@@ -32,7 +32,7 @@ from feedwright.web.served.rendered import is_browser, wants_page
 _USAGE = f"""Feedwright {__version__}
 
 GET /feed?url=ADDRESS&format=atom    the feed of any news page
-GET /s/ID, /t/ID                     the feed of a saved source, or of a tag
+GET /s/ID, /t/ID, /q/ID              the feed of a saved source, a tag or a topic
 GET /feeds.opml                      all of those, for a reader
 GET /openapi.json                    the JSON API
 GET /health, /health/ready, /metrics

@@ -21,6 +21,7 @@ from feedwright.run.local import LocalRunner
 from feedwright.settings import Settings
 from feedwright.store import Store, StoreError
 from feedwright.store.hosts import pacer_for
+from feedwright.topics.sending import digest_writer
 from feedwright.watch.history import prune
 from feedwright.watch.poll import Poller
 from feedwright.web.access import Access
@@ -93,6 +94,7 @@ async def open_context(settings: Settings, executor: Executor | None) -> AsyncIt
         store = stack.enter_context(Store(settings))
         fetcher = await stack.enter_async_context(Fetcher(stack.enter_context(pacer_for(store))))
         outlets = Outlets(settings, fetcher, store=store)
+        outlets.write_digest = digest_writer(store, settings, fetcher)
         pipeline = await stack.enter_async_context(Pipeline.cached(fetcher, settings, executor))
         poller = Poller(store, pipeline, settings, outlets)
         runner = LocalRunner(store, poller, outlets, settings) if settings.serve_polling else None

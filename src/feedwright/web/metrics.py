@@ -37,7 +37,7 @@ class Metrics:
     def count(self, path: str, status: int, seconds: float) -> None:
         if status == 429:
             self._limited.inc()
-        if path == "/feed" or path.startswith(("/s/", "/t/")):
+        if path == "/feed" or path.startswith(("/s/", "/t/", "/q/")):
             self._requests.labels(status).inc()
             self._seconds.observe(seconds)
 

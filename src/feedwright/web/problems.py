@@ -23,6 +23,8 @@ _STATUS_BY_CODE = {
     "not_found": 404,
     "no_such_source": 404,
     "no_such_message": 404,
+    "no_such_topic": 404,
+    "duplicate_topic": 409,
     "duplicate_source": 409,
     "crawl_running": 409,
     "body_too_large": 413,

@@ -14,6 +14,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 
 from feedwright.archive.crawl import source_at
+from feedwright.archive.groups import Groups
 from feedwright.archive.site.frontier import MOST_BARREN, MOST_BARREN_OF_A_SHAPE, Frontier, Visited
 from feedwright.archive.site.order import SiteCrawl
 from feedwright.archive.site.turns import Turn
@@ -99,6 +100,8 @@ class SiteCrawler:
             await self._work(visitor, settings.full_text_workers)
             await visitor.correct_first_stories()
             await self._store.read(self._name_bounds)
+        if crawl.archives:
+            await Groups(self._store).catch_up()
         if self._first_failure and not (self._has_read or crawl.only_named):
             raise self._first_failure
         return self.counts

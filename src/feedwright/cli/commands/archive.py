@@ -17,7 +17,7 @@ from feedwright.cli.options import combine, format_option, output_option, pass_s
 from feedwright.cli.output import text_table, write_output, write_pieces
 
 if TYPE_CHECKING:
-    from feedwright.archive.search import Hit
+    from feedwright.archive.events import EventHit
     from feedwright.model.article import Scope
     from feedwright.settings import Settings
     from feedwright.store import Store
@@ -30,6 +30,7 @@ _selection_options = combine(
         "--source", "sources", multiple=True, help="Only this source, by id, name or address; repeatable."
     ),
     click.option("--tag", "tags", multiple=True, help="Only the sources with this tag; repeatable."),
+    click.option("--topic", metavar="NAME", help="Only the stories of this topic."),
     click.option("--since", metavar="DATE", help="Published from then on: 2026-03-01, yesterday, 3d."),
     click.option("--until", metavar="DATE", help="Published up to then, that day included."),
 )
@@ -46,25 +47,28 @@ def command() -> None:
     "-n", "--limit", type=click.IntRange(1), default=20, show_default=True, help="The most results."
 )
 @click.option("--offset", type=click.IntRange(0), default=0, help="Results to pass over.")
+@click.option("--grouped", is_flag=True, help="Give each event once, with its other stories below it.")
 @format_option("text", "json", default="text")
 @pass_settings
-def search(settings: Settings, limit: int, offset: int, fmt: str, **given: Any) -> None:
+def search(settings: Settings, limit: int, offset: int, grouped: bool, fmt: str, **given: Any) -> None:
     """Find stories, best first. With no query, the newest.
 
     A query has words, "phrases", OR, -not, (brackets), prefix* and title:word. Put it in single quotes.
     """
-    from feedwright.archive import search
+    from feedwright.archive import events
     from feedwright.formats.json import to_json
     from feedwright.settings.reading import find_zone
 
     with _opened(settings, **given) as (store, scope), store.reading() as connection:
-        hits, total = search.search(connection, scope, limit, offset)
+        find = events.search_events if grouped else events.search_stories
+        hits, total, _ = find(connection, scope, limit, offset)
     if fmt == "json":
-        write_output(to_json(list(map(search.describe_hit, hits)), indent=2))
+        write_output(to_json([events.describe_event(hit, grouped=grouped) for hit in hits], indent=2))
     elif hits:
         write_output("\n\n".join(_shown(hit, find_zone(settings.default_timezone)) for hit in hits))
     if hits:
-        click.echo(f"Showing {offset + 1:,} to {offset + len(hits):,} of {_stories(total)}.", err=True)
+        shown = f"{'events ' * grouped}{offset + 1:,} to {offset + len(hits):,}"
+        click.echo(f"Showing {shown} of {_stories(total)}.", err=True)
     elif total:
         click.echo(f"--offset passes over all that was found: {_stories(total)}.", err=True)
     elif fmt == "text":
@@ -75,10 +79,10 @@ def search(settings: Settings, limit: int, offset: int, fmt: str, **given: Any) 
 @_selection_options
 @click.option(
     "--by",
-    type=click.Choice(["day", "source", "tag"]),
+    type=click.Choice(["day", "source", "tag", "tone"]),
     default="day",
     show_default=True,
-    help="What a row is.",
+    help="What a row is. A tone is the language model's, and needs --topic.",
 )
 @format_option("table", "csv", "json", default="table")
 @output_option
@@ -125,7 +129,9 @@ def delete(settings: Settings, everything: bool, yes: bool, **given: Any) -> Non
 
     with _opened(settings, **given) as (store, scope):
         if everything != (scope == Scope()):
-            raise click.UsageError("Give either --all, or a query, --source, --tag, --since or --until.")
+            raise click.UsageError(
+                "Give either --all, or a query, --source, --tag, --topic, --since or --until."
+            )
         with store.reading() as connection:
             ids = finding.ids_in(connection, scope)
         if ids and not yes:
@@ -166,14 +172,15 @@ def _stories(count: int) -> str:
     return "1 story" if count == 1 else f"{count:,} stories"
 
 
-def _shown(hit: Hit, zone: tzinfo) -> str:
+def _shown(event: EventHit, zone: tzinfo) -> str:
     from feedwright.formats.text import one_line
 
     def strong(text: str) -> str:
         return click.style(text, bold=True) if sys.stdout.isatty() else text
 
-    record = hit.record
+    hit, record = event.hit, event.hit.record
     day = record.published_at.astimezone(zone).date().isoformat() if record.published_at else None
     snippet = "".join(strong(piece) if is_match else piece for piece, is_match in hit.snippet.pieces())
     credit = one_line(" · ".join(filter(None, [day, record.source, record.link])))
-    return "\n  ".join(filter(None, [strong(one_line(record.title)), credit, snippet]))
+    also = (one_line(f"Also: {one.title} · {one.source} · {one.link}") for one in event.others)
+    return "\n  ".join(filter(None, [strong(one_line(record.title)), credit, snippet, *also]))

@@ -82,11 +82,13 @@ def retry(
     from feedwright.deliver.outlets import Outlets
     from feedwright.fetch.fetcher import Fetcher
     from feedwright.store import Store
+    from feedwright.topics.sending import digest_writer
 
     async def send(store: Store) -> backlog.Retried:
         async with Fetcher() as fetcher:
             flags = ChannelFlags(webhook=webhook)
             outlets = Outlets(settings.replace(watch_channels=[]), fetcher, flags=flags, store=store)
+            outlets.write_digest = digest_writer(store, settings, fetcher)
             target = outlets.get(to or "webhook").route if to or webhook else None
             return await backlog.retry(
                 store, outlets, settings, () if everything else ids, channel, target=target

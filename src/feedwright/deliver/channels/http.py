@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from feedwright.deliver.channels.base import BaseChannel, OptionsT, Surroundings, fingerprint
+from feedwright.deliver.channels.base import BaseChannel, OptionsT, fingerprint
 from feedwright.fetch.options import FetchOptions, basic_authorization
 from feedwright.fetch.policy import AddressPolicy
 from feedwright.formats.json import to_json
@@ -20,6 +20,7 @@ from feedwright.model.delivery import DeliveryResult, Message
 from feedwright.model.errors import FeedwrightError, SettingsError
 from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.response import MAX_RETRY_AFTER, Response
+from feedwright.settings import Settings
 
 _PASSING_REFUSALS = frozenset({408, 425, 429})
 _ADDRESS_FAULTS = frozenset({401, 402, 404, 405, 407})
@@ -123,7 +124,9 @@ class HttpChannel(BaseChannel[OptionsT]):
 
     @cached_property
     def _fetch_options(self) -> FetchOptions:
-        return _delivery_options(self._surroundings, self.host)
+        return service_options(
+            self._surroundings.settings, self.host, is_trusted=self._surroundings.is_trusted
+        )
 
     def _use_bearer_token(self, token: str) -> None:
         self._secrets = [token]
@@ -141,10 +144,9 @@ class HttpChannel(BaseChannel[OptionsT]):
         self.destination = f"{self._surroundings.kind}:{parts.hostname}#{identity}"
 
 
-def _delivery_options(surroundings: Surroundings, host: str) -> FetchOptions:
-    settings = surroundings.settings
+def service_options(settings: Settings, host: str, *, is_trusted: bool) -> FetchOptions:
     options = replace(FetchOptions.from_settings(settings), max_bytes=settings.delivery_max_response_bytes)
-    if surroundings.is_trusted:
+    if is_trusted:
         options = replace(options, policy=options.policy.trusting(host))
     try:
         AddressPolicy().check_host(host)

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Select, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, func, or_, select
 
 from feedwright.model.article import Scope
 from feedwright.store.archive import index
 from feedwright.store.archive.tables import articles
+from feedwright.store.topics import matches
 
 _IDS_AT_ONCE = 200
 
@@ -24,6 +25,11 @@ def within(connection: Connection, scope: Scope, *, scored: bool = False) -> Sel
         found = found.where(or_(*own))
     if scope.among is not None:
         found = found.where(_from_sources(scope.among))
+    if scope.topic:
+        is_match = exists().where(
+            matches.c.article_id == articles.c.id, matches.c.topic_id == scope.topic.topic_id
+        )
+        found = found.where(or_(_from_sources(scope.topic.source_ids), is_match))
     if scope.since:
         found = found.where(articles.c.dated_at >= scope.since)
     return found.where(articles.c.dated_at <= scope.until) if scope.until else found
@@ -32,9 +38,7 @@ def within(connection: Connection, scope: Scope, *, scored: bool = False) -> Sel
 def ranked(connection: Connection, scope: Scope, limit: int, offset: int) -> tuple[dict[int, float], int]:
     """One page's scores by record id, best first, and how many records there are. With no query, the newest."""
     if not scope.query:
-        newest = within(connection, scope).order_by(articles.c.dated_at.desc(), articles.c.id.desc())
-        ids = connection.scalars(newest.limit(limit).offset(offset))
-        return dict.fromkeys(ids, 0.0), count(connection, scope)
+        return dict.fromkeys(newest_ids(connection, scope, limit, offset), 0.0), count(connection, scope)
     # The offset keeps it a subquery, outside which FTS5 gives no score.
     found = within(connection, scope, scored=True).offset(0).subquery()
     best = select(found.c.id, found.c.score, func.count().over()).order_by(
@@ -45,16 +49,32 @@ def ranked(connection: Connection, scope: Scope, limit: int, offset: int) -> tup
     return {row.id: row.score for row in rows}, total
 
 
+def newest_ids(connection: Connection, scope: Scope, limit: int, offset: int = 0) -> list[int]:
+    newest = within(connection, scope).order_by(articles.c.dated_at.desc(), articles.c.id.desc())
+    return list(connection.scalars(newest.limit(limit).offset(offset)))
+
+
+def latest_entry(connection: Connection) -> int | None:
+    """It changes whenever a record is added or given its text."""
+    return connection.scalar(select(func.max(articles.c.entry)))
+
+
 def count(connection: Connection, scope: Scope) -> int:
     return connection.scalar(select(func.count()).select_from(within(connection, scope).subquery())) or 0
 
 
-def count_by(connection: Connection, scope: Scope, key: Column[Any]) -> dict[Any, int]:
+def count_by(connection: Connection, scope: Scope, key: ColumnElement[Any]) -> dict[Any, int]:
     """How many records have each value of a column of `articles`."""
     found = within(connection, scope).add_columns(key.label("key")).subquery()
     return {
         row[0]: row[1] for row in connection.execute(select(found.c.key, func.count()).group_by(found.c.key))
     }
+
+
+def count_by_tone(connection: Connection, scope: Scope, topic_id: int) -> dict[Any, int]:
+    """None stands for the records that have no tone in this topic."""
+    own = (matches.c.article_id == articles.c.id) & (matches.c.topic_id == topic_id)
+    return count_by(connection, scope, select(func.max(matches.c.tone)).where(own).scalar_subquery())
 
 
 def dates(connection: Connection, scope: Scope) -> Iterator[datetime]:

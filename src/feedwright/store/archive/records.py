@@ -80,6 +80,12 @@ def by_links(connection: Connection, links: Sequence[str]) -> list[Record]:
     return _among(connection, articles.c.link, links)
 
 
+def ids_of(connection: Connection, links: Sequence[str]) -> dict[str, int]:
+    known = select(articles.c.link, articles.c.id)
+    chunks = (connection.execute(known.where(articles.c.link.in_(chunk))) for chunk in in_chunks(links))
+    return {link: record_id for rows in chunks for link, record_id in rows}
+
+
 def in_order(connection: Connection, ids: Sequence[int]) -> list[Record]:
     """In the order of `ids`, less any that were deleted meanwhile."""
     found = {record.id: record for record in by_ids(connection, ids)}

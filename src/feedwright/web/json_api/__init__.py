@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 
 from feedwright.web.context import require_access
-from feedwright.web.json_api import crawler, outbox, reading, sources
+from feedwright.web.json_api import crawler, outbox, reading, sources, topics
 from feedwright.web.json_api.shapes import ProblemBody
 
 _PROBLEM = {
@@ -12,5 +12,5 @@ _PROBLEM = {
 }
 
 router = APIRouter(prefix="/api", dependencies=[Depends(require_access)], responses={"default": _PROBLEM})
-for _part in (sources, reading, outbox, crawler):
+for _part in (sources, reading, topics, outbox, crawler):
     router.include_router(_part.router)

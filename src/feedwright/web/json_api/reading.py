@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import BaseModel, Field
 
-from feedwright.archive import search
+from feedwright.archive import events
 from feedwright.archive.selection import Selection
 from feedwright.discover import ScanOptions, When, scan_result, scan_site
 from feedwright.model.article import Record
@@ -28,6 +29,17 @@ _Moment = Annotated[str | None, Query(description="Such as 2026-03-01, a full ti
 _Query = Annotated[str, Query(description='Words, "phrases", OR, -not, (brackets), prefix* and title:word.')]
 _Rules = Annotated[list[str] | None, Query(max_length=MOST_RULES)]
 _DEEPEST_ITEM = 10_000
+
+
+class RelatedBody(BaseModel):
+    id: int
+    title: str
+    link: str
+    source: str
+
+
+class EventBody(HitBody):
+    also: list[RelatedBody] = Field([], description="Only with `grouped`: the event's other matches.")
 
 
 @router.get("/items", tags=["items"])
@@ -63,23 +75,29 @@ async def list_items(
     return await context.store.read(read)
 
 
-@router.get("/search", tags=["archive"])
+@router.get("/search", tags=["archive"], response_model_exclude_unset=True)
 async def search_archive(
     context: ServerContext,
     response: Response,
     q: _Query = "",
     source: Annotated[list[str] | None, Query(max_length=MOST_RULES)] = None,
     tag: Annotated[list[str] | None, Query(max_length=MOST_RULES)] = None,
+    topic: Annotated[str | None, Query(description="A topic's id or name.")] = None,
+    grouped: Annotated[
+        bool, Query(description="Each event once. `limit` and `offset` count events.")
+    ] = False,
     since: _Moment = None,
     until: _Moment = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
     offset: Annotated[int, Query(ge=0)] = 0,
-) -> list[HitBody]:
+) -> list[EventBody]:
     """The archived stories that match `q`, best first. With none, the newest. `X-Total-Count` counts all."""
-    wanted = Selection(q, sources=source or (), tags=tag or (), since=since, until=until)
-    hits, total = await context.store.read(search.find, wanted, context.settings, limit, offset)
+    wanted = Selection(q, sources=source or (), tags=tag or (), topic=topic, since=since, until=until)
+    scope = await context.store.read(wanted.scope, context.settings)
+    find = events.search_events if grouped else events.search_stories
+    hits, total, _ = await context.store.read(find, scope, limit, offset)
     response.headers["X-Total-Count"] = str(total)
-    return [HitBody.model_validate(search.describe_hit(hit)) for hit in hits]
+    return [EventBody.model_validate(events.describe_event(hit, grouped=grouped)) for hit in hits]
 
 
 @router.get("/articles/{article_id}", tags=["archive"], response_model_exclude={"source_id"})
@@ -90,6 +108,15 @@ async def get_article(
     if record is None:
         raise NotFoundError(f"The archive has no story {article_id}.")
     return record
+
+
+@router.get("/articles/{article_id}/related", tags=["archive"])
+async def get_related(
+    context: ServerContext, article_id: Annotated[int, Path(ge=0, le=LARGEST_ID)]
+) -> list[RelatedBody]:
+    """The other stories about its event, oldest first."""
+    found = await context.store.read(events.related, await get_article(context, article_id))
+    return [RelatedBody.model_validate(events.describe_heading(one)) for one in found]
 
 
 @router.get("/scan", tags=["scan"])

@@ -142,7 +142,9 @@ class FeedCache:
             )
         if order.kind == "source":
             return await versions.source_version(self._store, self._refresher, order.slug, refresh=refresh)
-        return await self._store.read(versions.tag_version, order.slug)
+        return await self._store.read(
+            versions.tag_version if order.kind == "tag" else versions.topic_version, order.slug
+        )
 
     def _keep(self, order: Order, kept: _Kept) -> None:
         if old := self._kept.pop(order, None):

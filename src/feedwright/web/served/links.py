@@ -34,6 +34,9 @@ class Links:
     def tag(self, slug: str, query: FeedQuery | None = None) -> str:
         return self._short(f"/t/{slug}", query or FeedQuery())
 
+    def topic(self, slug: str, query: FeedQuery | None = None) -> str:
+        return self._short(f"/q/{slug}", query or FeedQuery())
+
     def _short(self, path: str, query: FeedQuery) -> str:
         query = replace(query, full_text=False, example=None, chosen_list=None)  # A saved source has its own.
         pairs = [("format", query.format)] * (query.format != DEFAULT_FORMAT) + query.choices()

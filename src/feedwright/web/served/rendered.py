@@ -60,7 +60,7 @@ _STALE_MAX_AGE = 60
 _PAGE_POLICY = "object-src 'none'; frame-ancestors 'self'"
 _PAGE_NOTE = "This is a feed. To follow it, paste its address into your feed reader."
 
-Kind = Literal["address", "source", "tag"]
+Kind = Literal["address", "source", "tag", "topic"]
 
 
 class Order(NamedTuple):

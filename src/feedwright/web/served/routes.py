@@ -64,6 +64,12 @@ async def tag_feed(request: Request) -> Response:
     return await _serve(request, "tag", query, self_link, switches)
 
 
+async def topic_feed(request: Request) -> Response:
+    query, switches = _parsed(request.scope["query_string"])
+    self_link = context_of(request).links(request).topic(request.path_params["slug"], query)
+    return await _serve(request, "topic", query, self_link, switches)
+
+
 async def subscriptions(request: Request) -> Response:
     """Every saved source under its short address, in its tag's folder. With `tags=1`, the tags' feeds."""
     context, given = context_of(request), request.query_params
@@ -139,5 +145,6 @@ routes = [
     Route("/feed", address_feed),
     Route("/s/{slug}", source_feed),
     Route("/t/{slug}", tag_feed),
+    Route("/q/{slug}", topic_feed),
     Route("/feeds.opml", subscriptions),
 ]

@@ -8,17 +8,22 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import md5
 
+from feedwright.archive.selection import topic_scope
 from feedwright.formats.view import address_id
+from feedwright.model.article import Scope
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.feed import Feed, Item, ItemSource, empty_feed
 from feedwright.model.secrets import mask_address
 from feedwright.model.source import PollState
+from feedwright.model.topic import Topic
 from feedwright.pipeline.history import dated, newest_wanted
 from feedwright.pipeline.merge import merge_feeds
 from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
-from feedwright.store import Connection, Store, sources, timeline
+from feedwright.store import Connection, Store, sources, timeline, topics
+from feedwright.store.archive import finding
 from feedwright.store.timeline import Mark
+from feedwright.topics.feed import topic_items
 from feedwright.watch.head import public_head, source_cover
 from feedwright.watch.sources import UnknownSourceError
 from feedwright.web.served.query import FeedQuery
@@ -39,6 +44,7 @@ class FeedVersion:
     """Without items."""
     source_ids: tuple[int, ...] = ()
     tag: str | None = None
+    topic: Topic | None = None
     joined: bool = False
     stamp: object = None
     changed_at: datetime | None = None
@@ -86,6 +92,17 @@ def tag_version(connection: Connection, slug: str) -> FeedVersion:
     return FeedVersion(head=head, tag=tag, joined=True, stamp=stamp, stale=0 < stamp.failing == stamp.sources)
 
 
+def topic_version(connection: Connection, slug: str) -> FeedVersion:
+    topic = topics.by_slug(connection, slug)
+    if topic is None:
+        raise UnknownSourceError(_UNKNOWN_FEED, "The topic may have been removed.")
+    scope = topic_scope(connection, topic, Scope())
+    head = _head(topic.name, "", f"The stories that match: {topic.entry.query}")
+    head["id"] = address_id(f"topic:{slug}")
+    stamp = scope.topic, finding.latest_entry(connection), finding.count(connection, scope)
+    return FeedVersion(head=head, topic=topic, stamp=stamp)
+
+
 def read_feed(
     connection: Connection,
     version: FeedVersion,
@@ -95,6 +112,8 @@ def read_feed(
     for_reader: bool = True,
 ) -> Feed:
     """A reader needs a date for every item. The preview shows where there is none."""
+    if version.topic:
+        return {**version.head, "items": topic_items(connection, version.topic, wanted, dated=for_reader)}
     ids = version.source_ids if version.tag is None else timeline.tagged_source_ids(connection, version.tag)
     stored = newest_wanted(connection, ids, wanted, settings)
     found = (sources.get_source(connection, source_id) for source_id in {one.source_id for one in stored})

@@ -1,0 +1,1 @@
+"""Saved queries across sources: their alerts, their feeds and the briefing."""
