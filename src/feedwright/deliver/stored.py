@@ -20,6 +20,7 @@ from feedwright.model.errors import InputError
 from feedwright.settings import Settings
 from feedwright.settings.values import convert, suggest
 from feedwright.store import Connection, channels, outbox
+from feedwright.store.channel_roles import clear_roles
 from feedwright.store.channels import Health, StoredChannel
 
 KINDS = tuple(kind for kind in BUILT_IN if kind != "stdout")
@@ -154,6 +155,7 @@ def remove_channel(connection: Connection, name: str, settings: Settings) -> int
     if name in (*settings.watch_channels, settings.alert_channel):
         raise InputError(f"The settings send stories or alerts to '{name}', so it cannot be removed.")
     channels.delete_stored(connection, name)
+    clear_roles(connection, name)
     return outbox.drop_channel(connection, name, datetime.now(UTC))
 
 

@@ -101,7 +101,7 @@ async def open_context(settings: Settings, executor: Executor | None) -> AsyncIt
         refresher = await stack.enter_async_context(aclosing(Refresher(store, pipeline, settings)))
         yield Context(
             settings=settings,
-            access=Access(settings),
+            access=Access(settings, store),
             store=store,
             fetcher=fetcher,
             executor=executor,

@@ -16,6 +16,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from feedwright.model.errors import FeedwrightError, InputError
@@ -85,6 +86,8 @@ class Gate:
 
         try:
             self._admit(scope, headers)
+            if "cookie" in headers and not scope["path"].startswith("/static/"):
+                await scope["app"].state.context.access.look_up_session(Request(scope))
             await self._app(scope, _bounded(receive), send_guarded)
         except Exception as error:
             if started:

@@ -31,7 +31,7 @@ async def sign_in(
 ) -> Response:
     # The address is made relative to this app, so `target` cannot lead to another site.
     response = redirect(request, target)
-    if context.access.sign_in(request, response, token):
+    if await context.access.sign_in(request, response, token):
         return response
     return render(request, "sign_in.html", 401, target=target, is_wrong=True)
 
@@ -44,5 +44,5 @@ async def start(request: Request) -> Response:
 @router.post("/sign-out")
 async def sign_out(request: Request, context: ServerContext) -> Response:
     response = redirect(request, "/")
-    context.access.sign_out(response)
+    await context.access.sign_out(request, response)
     return response
