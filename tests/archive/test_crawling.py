@@ -44,6 +44,9 @@ def test_each_crawl_takes_the_newest_unread_stories_of_active_sources(site):
         "language": "en",
         "image": None,
         "error": None,
+        "keywords": ["report1", "talked", "whole", "part", "town", "quay", "week"],
+        "tags": [],
+        "group": None,
     }
 
 
