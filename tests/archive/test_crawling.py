@@ -32,6 +32,7 @@ def test_each_crawl_takes_the_newest_unread_stories_of_active_sources(site):
     found = exported("--source", "Post")
     assert {n: one["full_content"] for n, one in found.items()} == {n: text_of(n) for n in range(1, 6)}
     assert found[1].pop("created_at") <= found[1].pop("crawled_at")
+    assert isinstance(found[1].pop("group"), int)
     assert found[1] == {
         "title": "Harbour story number 1",
         "link": site.origin.url("/story/1"),
@@ -46,7 +47,6 @@ def test_each_crawl_takes_the_newest_unread_stories_of_active_sources(site):
         "error": None,
         "keywords": ["report1", "talked", "whole", "part", "town", "quay", "week"],
         "tags": [],
-        "group": None,
     }
 
 
