@@ -29,6 +29,8 @@ _TOKEN = re.compile(
 
 class QueryError(InputError):
     code = "bad_query"
+    place: int | None = None
+    """The index of the character at which reading failed."""
 
 
 @lru_cache(maxsize=1024)
@@ -125,7 +127,9 @@ class _Parser:
     def _fault(self, token: _Token, cause: str, hint: str | None = None) -> QueryError:
         rest = self._text[token.place :]
         shown = "".join(char if char.isprintable() else " " for char in rest[:20]) + "…" * (len(rest) > 20)
-        return QueryError(
+        error = QueryError(
             f"The query cannot be read at character {token.place + 1}, '{shown}': {cause}.",
             hint or 'A query looks like: (ferry OR "night boat") -title:strike harb*',
         )
+        error.place = token.place
+        return error

@@ -3,12 +3,23 @@
 from fastapi import APIRouter, Depends
 
 from feedwright.web.context import require_access
-from feedwright.web.pages import archive, outbox, picking, preview, session, source, sources
+from feedwright.web.pages import (
+    archive,
+    catalogue,
+    outbox,
+    picking,
+    preview,
+    session,
+    source,
+    sources,
+    topic_form,
+    topics,
+)
 from feedwright.web.pages.session import error_page
 
 __all__ = ["error_page", "router"]
 
 router = APIRouter()
 router.include_router(session.router)
-for _guarded in (preview, picking, sources, source, archive, outbox):
+for _guarded in (preview, picking, sources, source, catalogue, topic_form, topics, archive, outbox):
     router.include_router(_guarded.router, dependencies=[Depends(require_access)])
