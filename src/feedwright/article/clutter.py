@@ -6,12 +6,11 @@ import re
 from copy import deepcopy
 
 from feedwright.article.blocks import HEADINGS, Block
-from feedwright.article.code import settle_code
-from feedwright.article.formulas import settle_formulas
 from feedwright.article.pictures import link_to_videos, settle_images
 from feedwright.article.words import ends_sentence
 from feedwright.model.addresses import host_of
 from feedwright.page import Element, Node, Page
+from feedwright.page.meaning import spell_out
 
 PAGE_WORD = "pages?|seiten?|p[áa]ginas?|strona|sida|sayfa|страница"
 
@@ -81,8 +80,7 @@ def readable_copy(page: Page) -> Element:
 
 def settle(root: Element, page: Page) -> None:
     """Give code, formulas and pictures their plain markup, whatever tool wrote them."""
-    settle_formulas(root)
-    settle_code(root)
+    spell_out(root)
     settle_images(root, page)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from feedwright.page import Element, Text
+from turbohtml import Element, Text
 
 _LINE_NUMBERS = (
     ".gutter, .lineno, .linenos, .linenodiv, .lnt, .ln, .line-numbers-rows, .rouge-gutter, .blob-num, "

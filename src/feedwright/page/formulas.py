@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from feedwright.page import Element, Text
+from turbohtml import Element, Text
 
 # Each holds a drawing of the formula, and most hold its MathML too, hidden for screen readers.
 _RENDERED = (
@@ -32,7 +32,7 @@ _DEEPEST = 100
 
 
 def settle_formulas(root: Element) -> None:
-    root.remove(".MathJax_Preview")
+    root.remove(".MathJax_Preview, annotation-xml")
     for source in root.select(_SOURCE):
         drawn = source.previous_sibling
         if isinstance(drawn, Element) and drawn.matches(_RENDERED):
