@@ -142,16 +142,6 @@ def test_the_polled_address_is_never_written(fmt, head):
         assert "heron" not in render_feed(written, fmt)
 
 
-@pytest.mark.parametrize("fmt", ["json", "yaml"])
-def test_the_record_of_the_address_is_masked(fmt):
-    feed = read(
-        "<title>Bonus</title>", '<atom:link rel="next" href="?p=2"/>', "https://example.org/9f3a77c1e2/rss"
-    )
-
-    assert "9f3a" not in render_feed(feed, fmt)
-    assert "https://example.org/***/rss?p=2" in render_feed(feed, fmt)
-
-
 def test_an_undated_entry_keeps_the_time_when_it_was_first_seen(tmp_path):
     feed, output = story(""), tmp_path / "town.atom"
     settings = Settings(cache_dir=str(tmp_path / "cache"))

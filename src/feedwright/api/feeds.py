@@ -1,4 +1,4 @@
-"""Bytes to a feed and a feed to a document, with no I/O, and the base of an extractor plugin."""
+"""Bytes to a feed, a feed to a document, and the base of an extractor plugin."""
 
 from __future__ import annotations
 
@@ -58,6 +58,10 @@ def as_bytes(content: bytes | str) -> bytes:
 
 def format_feed(feed: Feed, fmt: str = "json", public_url: str | None = None) -> str:
     """`fmt` is json, jsonfeed, rss, atom, csv, html, markdown or yaml. `public_url` is its link to itself."""
+    if fmt.strip().lower() == "atom":
+        from feedwright.pipeline.first_seen import with_first_seen
+
+        feed = with_first_seen(feed, "atom")
     return render_feed(feed, fmt, public_url=public_url)
 
 

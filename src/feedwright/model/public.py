@@ -58,12 +58,12 @@ class Cover:
 
 def cover_of(feed: Feed, *also_polled: str) -> Cover:
     provenance = feed.get("provenance")
-    polled = [provenance.get("effective_url", "") if provenance else "", *also_polled]
+    # A served feed has an id, and its link already stands in for its address.
+    polled = [provenance.get("effective_url", "") if provenance and "id" not in feed else "", *also_polled]
     return Cover(polled, feed.get("link"), is_native="native_format" in feed)
 
 
 def public_feed(feed: Feed) -> Feed:
-    """Only `effective_url` and `next_url`, which no reader's format holds, still tell the address, masked."""
     cover, shown = cover_of(feed), feed.copy()
     if feed.get("link"):
         shown["link"] = cover.link
@@ -73,11 +73,12 @@ def public_feed(feed: Feed) -> Feed:
     if "items" in feed:
         shown["items"] = list(map(cover.item, feed["items"]))
     if (provenance := feed.get("provenance")) and (polled := provenance.get("effective_url")):
-        masked = mask_address(polled) if "native_format" in feed else redact(polled)
+        is_native = "native_format" in feed
+        masked = cover.link if is_native else redact(polled)
         warnings = list(map(cover.warning, provenance.get("warnings", [])))
         shown["provenance"] = {**provenance, "effective_url": masked, "warnings": warnings}
-        if masked != polled and (next_url := feed.get("next_url")):
-            shown["next_url"] = mask_address(next_url)
+        if (next_url := feed.get("next_url")) and (is_native or masked != polled):
+            shown["next_url"] = None if is_native else mask_address(next_url)
     return shown
 
 

@@ -21,9 +21,7 @@ def merge_feeds(feeds: Sequence[Feed]) -> Feed:
     heads = [public_feed({**feed, "items": []}) for feed in feeds]
     first, sources = heads[0], [head["provenance"] for head in heads]
     # Once merged, no feed is known to be native, and its address could no longer be hidden.
-    places = [
-        head["link"] if "native_format" in head else head["provenance"]["effective_url"] for head in heads
-    ]
+    places = [source["effective_url"] for source in sources]
     titles = list(dict.fromkeys(head["title"] for head in heads))
     more = f" and {len(titles) - _TITLES_SHOWN} more" if len(titles) > _TITLES_SHOWN else ""
     return Feed(

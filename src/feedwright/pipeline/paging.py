@@ -9,6 +9,7 @@ from datetime import datetime
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed, Item
 from feedwright.model.links import story_address
+from feedwright.model.public import Cover
 from feedwright.model.secrets import redact
 from feedwright.pipeline.definition import FeedDefinition
 
@@ -54,6 +55,10 @@ async def follow_pages(
         visited.update(map(story_address, (url, page["provenance"]["effective_url"])))
         fresh = [item for item in page["items"] if known.isdisjoint(_identities(item, page))]
         known.update(key for item in fresh for key in _identities(item, page))
+        if "native_format" in page:
+            # An entry with no page of its own links to the feed, and only the first page's address gets hidden.
+            later, own = page["provenance"]["effective_url"], first["provenance"]["effective_url"]
+            fresh = list(map(Cover([later], own, is_native=True).item, fresh))
         items += fresh
         # Many sites answer any page number past the last with a page that they have shown already.
         feed["next_url"] = page["next_url"] if fresh else None

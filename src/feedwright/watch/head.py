@@ -28,6 +28,8 @@ def head_of(feed: Feed, response: Response | None, settings: Settings) -> FeedHe
     )
     add_details(head, feed)
     if "native_format" in feed:
+        # For `source_cover`, which must know the end of a redirect too.
+        head["provenance"]["effective_url"] = mask_address(feed["provenance"]["effective_url"])
         head["native_format"] = feed["native_format"]
         if response and (interval := _update_interval(response, settings)):
             head["update_interval"] = interval
