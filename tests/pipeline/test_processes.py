@@ -108,3 +108,13 @@ def test_processes_that_are_slow_to_start_do_not_replace_each_other_without_end(
     monkeypatch.setattr("feedwright.pipeline.processes._SLOW_AFTER_SECONDS", 0.02)
     with ProcessPool(1) as pool, ThreadPoolExecutor(3) as callers:
         assert len(set(callers.map(lambda _: pool.submit(os.getpid).result(), range(30)))) <= 8
+
+
+def test_waiting_for_a_core_starts_no_spare_process(monkeypatch):
+    monkeypatch.setattr("feedwright.pipeline.processes._SLOW_AFTER_SECONDS", 0.02)
+    monkeypatch.setattr("feedwright.pipeline.processes._Worker.seconds_queued", lambda _: time.monotonic())
+    with ProcessPool(1) as pool:
+        calls = [
+            pool.submit(eval, "__import__('time').sleep(0.2) or __import__('os').getpid()") for _ in "ab"
+        ]
+        assert len({call.result() for call in calls}) == 1

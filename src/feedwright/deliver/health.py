@@ -12,6 +12,8 @@ from feedwright.store.channels import Health
 
 _PATIENCE = timedelta(minutes=30)
 """A service that is down for less is not worth an alert."""
+_NOTED_EVERY = timedelta(seconds=10)
+"""A burst of messages that all go through is one success."""
 
 
 def note_attempt(
@@ -26,6 +28,8 @@ def note_attempt(
     before = channels.health_of(connection, route)
     news = None
     if result.status == "success":
+        if not before.failures and before.last_sent_at and abs(now - before.last_sent_at) < _NOTED_EVERY:
+            return
         health = Health(last_sent_at=now)
         if before.is_announced:
             news = "works again", "The messages that waited are going out."

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import logging
 import math
+import mmap
 import os
 import pickle
 import signal
@@ -22,6 +23,7 @@ from contextlib import suppress
 from logging.handlers import QueueHandler
 from pathlib import Path
 from queue import SimpleQueue
+from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec, TypeVar
 
 from feedwright.model.errors import FeedwrightError, TooHeavyError
@@ -36,6 +38,7 @@ _USUAL_MOST_PROCESSES = 4
 _SLOW_AFTER_SECONDS = 2.0
 _PATIENCE_AT_START = 3
 """A first call also loads the modules, and more processes would only make that slower."""
+_SHORTEST_WAIT = 0.05
 _SPARE_PROCESSES = 4
 """A slow call gives up its place to a spare process, so that a few heavy pages hold up no others."""
 _MOST_IDLE_BYTES = 256 * 1024 * 1024
@@ -124,16 +127,19 @@ class ProcessPool(Executor):
         return result
 
     def _watch(self, worker: _Worker, done: threading.Event) -> None:
-        first = min(
-            _SLOW_AFTER_SECONDS * (1 if worker.has_answered else _PATIENCE_AT_START), worker.limits.seconds
-        )
-        worker.is_overdue = False
-        worker.is_slow = not done.wait(first)
-        if worker.is_slow:
-            self._places.release()
-            if not done.wait(worker.limits.seconds - first):
-                worker.is_overdue = True
-                worker.kill()
+        worker.is_overdue = worker.is_slow = False
+        began, queued = monotonic(), worker.seconds_queued()
+        deadline = began + worker.limits.seconds
+        slow_at = began + _SLOW_AFTER_SECONDS * (1 if worker.has_answered else _PATIENCE_AT_START)
+        # Time spent waiting for a core is not the page's doing, and one more process would only add to it.
+        while (left := min(slow_at + max(worker.seconds_queued() - queued, 0), deadline) - monotonic()) > 0:
+            if done.wait(max(left, _SHORTEST_WAIT)):
+                return
+        worker.is_slow = True
+        self._places.release()
+        if not done.wait(deadline - monotonic()):
+            worker.is_overdue = True
+            worker.kill()
 
 
 class _Worker:
@@ -151,11 +157,17 @@ class _Worker:
 
     def is_swollen(self) -> bool:
         """Python seldom gives back the memory that a large page took. Only Linux tells."""
-        with suppress(OSError):
-            if self._process and sys.platform == "linux":
-                pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
-                return pages * os.sysconf("SC_PAGE_SIZE") > _MOST_IDLE_BYTES
-        return False
+        return self._statistic("statm") * mmap.PAGESIZE > _MOST_IDLE_BYTES
+
+    def seconds_queued(self) -> float:
+        """How long the process has been ready to run while others had the cores. Only Linux tells."""
+        return self._statistic("schedstat") / 1e9
+
+    def _statistic(self, file: str) -> int:
+        with suppress(OSError, IndexError):
+            if (process := self._process) and sys.platform == "linux":
+                return int(Path(f"/proc/{process.pid}/{file}").read_text().split()[1])
+        return 0
 
     def ask(self, message: bytes) -> bytes:
         process = self._running()
