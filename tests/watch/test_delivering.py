@@ -309,6 +309,22 @@ async def test_what_was_keyed_by_recipient_carries_over(rig, is_mended_with_the_
     assert [post.json()["items"][0]["title"][-1] for post in posts] == ["2", "1", "3", "4"]
 
 
+async def test_a_channel_named_after_its_type_keeps_its_place_when_it_is_mended_with_the_upgrade(rig):
+    rig.configure(channels=rig.settings.channels | {"webhook": {"url": rig.receiver.url("/typo")}})
+    rig.configure(watch_channels=["webhook"])
+    outlets = Outlets(rig.settings, rig.fetcher)
+    outlets.get("webhook").route = outbox.Route("webhook", outlets.get("webhook").destination)
+    rig.publish(1)
+    source = await rig.add()
+    await Poller(rig.store, Pipeline(rig.fetcher), rig.settings, outlets, clock=lambda: rig.now).poll(source)
+
+    rig.configure_channel("webhook", url=rig.receiver.serve("/webhook"))
+    rig.publish(2, 1)
+    assert not (await rig.poll(source)).baselines
+    await rig.deliver("webhook")
+    assert rig.received("webhook") == ["2"]
+
+
 async def test_flags_give_another_channel_for_another_recipient(rig):
     rig.configure(channels=rig.settings.channels | {"webhook": {"url": rig.receiver.url("/named")}})
     flags = (ChannelFlags(webhook=url) for url in (None, rig.receiver.url("/x"), rig.receiver.url("/y")))

@@ -9,10 +9,14 @@ import pytest
 from alembic import command
 
 from feedwright.deliver.outlets import Outlets
-from feedwright.pipeline.steps import Pipeline
+from feedwright.extraction.spec import Hint
+from feedwright.model.source import SourceOptions
+from feedwright.pipeline.definition import FeedDefinition
+from feedwright.pipeline.steps import Pipeline, _spec_key
 from feedwright.settings import Settings
 from feedwright.store import Store, outbox, sources, stories
 from feedwright.watch.poll import Poller
+from feedwright.watch.reading import _options_digest
 from tests.support.wire import wired_fetcher
 from tests.watch.upgrade.pages import ORIGIN, PAGES
 
@@ -51,3 +55,17 @@ def test_a_source_that_a_410_had_ended_is_scheduled_again(settings):
         connection.execute("UPDATE sources SET saved = 1, trouble = 'gone' WHERE id = 1")
     with Store(settings) as store, store.reading() as connection:
         assert [due.id for due in sources.due_sources(connection, NOW)] == [1]
+
+
+def test_a_bridged_source_has_the_options_digest_that_is_stored():
+    definition = FeedDefinition("https://news.ycombinator.com/", Settings())
+    assert _options_digest(SourceOptions(), definition).startswith("434fc935f039-")
+
+
+def test_a_list_chosen_by_example_has_the_key_that_is_in_the_cache():
+    definition = FeedDefinition("https://a.example/news#top", Settings(), hint=Hint(examples=("It's open",)))
+    assert _spec_key(definition) == (
+        "('https://a.example/news', "
+        """Lesson(examples=("It's open",), link_pattern=None, selector=None, group=None), """
+        "(False, '', []), ('', 'UTC', True))"
+    )

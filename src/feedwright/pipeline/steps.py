@@ -222,11 +222,15 @@ def _merged(results: Sequence[FeedResult | FeedwrightError], feeds: list[Feed]) 
 
 
 def _spec_key(definition: FeedDefinition) -> str:
-    """A spec is learned for each address and way of reading it."""
-    settings = definition.settings
+    """A spec is learned for each address and way of reading it. Users' caches hold this very spelling."""
+    settings, hint = definition.settings, definition.hint
+    pointed = hint and (
+        f"Lesson(examples={hint.examples!r}, link_pattern={hint.link_pattern!r}, "
+        f"selector={hint.selector!r}, group={hint.group!r})"
+    )
     shown = settings.render, settings.cookies_file, sorted(settings.extra_headers.items())
     read = settings.default_language, settings.default_timezone, settings.structured_data
-    return repr((definition.address.partition("#")[0], definition.hint or None, shown, read))
+    return f"({definition.address.partition('#')[0]!r}, {pointed or None}, {shown!r}, {read!r})"
 
 
 def _suits_processes(definitions: Sequence[FeedDefinition]) -> bool:

@@ -126,11 +126,14 @@ def known_routes(connection: Connection) -> dict[str, tuple[str, str]]:
 def settle_route(connection: Connection, name: str, recipient: str, *, shared_with_flags: bool) -> Route:
     """A named channel's route. The first call for a name takes over what was keyed by its recipients.
 
-    Under a name that flags use too, such as `webhook`, other recipients are other channels.
+    Under a name that flags use too, such as `webhook`, other recipients may be other channels. They keep
+    their queues, and this one only starts from where they are.
     """
     former: list[str] = []
     if name not in known_routes(connection):
         former = _former_destinations(connection, name)
+        if shared_with_flags and former and recipient not in former:
+            _rewrite_cursors(connection, name, lambda own: own | _furthest(own, Route(name, NAMED)))
         if shared_with_flags:
             former = [one for one in former if one == recipient]
     keyed = recipient if recipient in former else next(iter(former), NAMED)
@@ -142,8 +145,12 @@ def settle_route(connection: Connection, name: str, recipient: str, *, shared_wi
     if len(former) > 1:
         waiting = update(outbox).where(outbox.c.channel == name, outbox.c.destination.in_(former))
         connection.execute(waiting.values(destination=route.destination))
-        _rewrite_cursors(connection, name, lambda own: {str(route): max(own, key=lambda at: at.revision)})
+        _rewrite_cursors(connection, name, lambda own: _furthest(own, route))
     return route
+
+
+def _furthest(cursors: dict[str, Cursor], route: Route) -> dict[str, Cursor]:
+    return {str(route): max(cursors.values(), key=lambda at: at.revision)}
 
 
 def _former_destinations(connection: Connection, name: str) -> list[str]:
@@ -161,11 +168,12 @@ def _destinations_in(cursors: dict[str, Cursor], name: str) -> list[str]:
 
 
 def _rewrite_cursors(
-    connection: Connection, name: str, rewrite: Callable[[list[Cursor]], dict[str, Cursor]]
+    connection: Connection, name: str, rewrite: Callable[[dict[str, Cursor]], dict[str, Cursor]]
 ) -> None:
     rows = select(sources.c.id, sources.c.cursors).order_by(sources.c.id).with_for_update()
     for source_id, cursors in connection.execute(rows).all():
-        if own := [cursors.pop(str(Route(name, one))) for one in _destinations_in(cursors, name)]:
+        keys = [str(Route(name, one)) for one in _destinations_in(cursors, name)]
+        if own := {key: cursors.pop(key) for key in keys}:
             connection.execute(update(sources).filter_by(id=source_id).values(cursors=cursors | rewrite(own)))
 
 

@@ -229,6 +229,7 @@ def _sightings(definition: FeedDefinition, feed: Feed) -> list[Sighting]:
 
 
 def _options_digest(options: SourceOptions, definition: FeedDefinition) -> str:
+    """Stores hold it, and another value holds stories back. A bridge's counts by its `repr`, which a test pins."""
     settings, own_spec = definition.settings, options.own_spec
     bridge = None if own_spec else bridge_for(without_credentials(definition.address), settings)
     which_items = own_spec or (bridge and bridge.spec), definition.max_pages, settings.render
