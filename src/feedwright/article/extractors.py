@@ -85,7 +85,10 @@ def _newspaper(_: NoOptions) -> Extractor:
     def extract(page: Page) -> Candidate | None:
         article = _import_quietly("newspaper").Article(page.url, fetch_images=False)
         article.download(input_html=page.source, ignore_read_more=True)
-        article.parse()
+        try:
+            article.parse()
+        except ImportError:  # For some languages it wants a tokenizer that its package does not bring.
+            return None
         return _located(page, article.text)
 
     return extract
