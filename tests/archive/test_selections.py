@@ -16,7 +16,7 @@ from feedwright.cli import main
 from feedwright.settings import Settings
 from feedwright.store import Store, schema
 from feedwright.store.archive import records
-from feedwright.watch.history import prune
+from feedwright.watch.history import delete_old
 from tests.support.newsroom import crawl, exported, page_of, run
 from tests.support.postgres import new_database
 from tests.support.stories import rss
@@ -80,7 +80,7 @@ def test_retention_counts_from_the_day_of_archiving(archive, site):
     now, settings = datetime.now(UTC), Settings.resolve().replace(archive_retention_days=30)
     with Store(settings) as store:
         for days, left in ((29, 4), (31, 0)):
-            asyncio.run(prune(store, settings, now + timedelta(days)))
+            asyncio.run(delete_old(store, settings, now + timedelta(days)))
             assert len(exported()) == left
         with store.reading() as connection:
             assert records.deleted_among(connection, [site.origin.url("/story/1"), "other"])

@@ -6,9 +6,13 @@ from email.utils import format_datetime
 import pytest
 
 from feedwright.fetch.fetcher import Fetcher
+from feedwright.model.feed import EXTENSION_NAMESPACES
 from feedwright.store import sources, timeline
+from feedwright.store import stories as stored
+from feedwright.store.archive import records
 from feedwright.watch.history import prune
 from feedwright.watch.sources import set_paused
+from tests.support.articles import PARAGRAPHS, TEXT, paragraphs, story_page
 from tests.support.origin import Reply
 from tests.support.stories import rss, stories, story
 
@@ -276,3 +280,77 @@ async def test_no_alert_holds_the_secret_in_a_feeds_path(rig, was_read):
     (post,) = rig.receiver.hits("/alerts")
     assert b"410 Gone" in post.body
     assert b"4f9c2b7e" not in post.body
+
+
+async def stored_items(rig, source):
+    return [one.item for one in await rig.store.read(stored.on_page, source)]
+
+
+@both_databases
+async def test_a_clock_that_leaps_ahead_deletes_nothing_until_it_has_lasted(rig):
+    rig.publish(1)
+    source = await rig.add()
+    await rig.poll(source)
+    rig.publish(2)
+    await rig.poll(source)
+    # It leaps, runs on for days, is set right, and leaps again.
+    for days in (0, 800, 0.1, 6, -800, 900, 6):
+        rig.wait(days=days)
+        assert await prune(rig.store, rig.settings, rig.now) == 0
+    rig.wait(days=2)
+    assert await prune(rig.store, rig.settings, rig.now) == 1
+
+
+async def test_a_run_each_month_still_deletes(rig):
+    source = await rig.add()
+    for number in (1, 2):
+        rig.publish(number)
+        await rig.poll(source)
+    rig.configure(history_retention_days=20)
+    deleted = []
+    for _ in range(3):
+        deleted.append(await prune(rig.store, rig.settings, rig.now))
+        rig.wait(days=30)
+    assert deleted == [0, 0, 1]
+
+
+async def test_a_story_whose_later_page_failed_is_completed(rig):
+    opening = paragraphs(PARAGRAPHS[:2]) + '<p><a href="/ferry/2">Next page</a></p>'
+    link = rig.site.serve("/ferry", story_page(opening))
+    rig.site.serve("/ferry/2", status=503)
+    rig.site.serve("/feed", rss([story(1, link=link)]))
+    source = await rig.add(full_text=True)
+    await rig.poll(source)
+    rig.site.serve("/ferry", status=503)
+    await rig.poll(source)
+    (item,) = await stored_items(rig, source)
+    assert "[…]" in item["content"]
+
+    rig.site.serve("/ferry", story_page(opening))
+    rig.site.serve("/ferry/2", story_page(paragraphs(PARAGRAPHS[2:])))
+    for _ in range(2):
+        rig.wait(hours=2)
+        await rig.poll(source)
+    (item,), (record,) = await stored_items(rig, source), await rig.store.read(records.by_links, [link])
+    assert (record.full_content, record.error, record.content_html) == (TEXT, None, item["content"])
+    assert len(rig.site.hits("/ferry")) == 3
+
+
+async def test_a_change_to_an_episodes_details_is_stored_and_is_no_news(rig):
+    def publish(minutes, cover="a"):
+        more = f'<i:duration>{minutes}:00</i:duration><enclosure url="/{minutes}.mp3" type="audio/mpeg"/>'
+        feed = rss(stories(1)).replace("</item>", f"{more}</item>")
+        feed = feed.replace("<channel>", f'<channel><i:image href="https://harbour.example/{cover}.png"/>')
+        rig.site.serve("/feed", feed.replace("<rss", f'<rss xmlns:i="{EXTENSION_NAMESPACES["itunes"]}"'))
+
+    rig.configure(deliver_updates=True)
+    source = await rig.add()
+    for minutes in (10, 20, 10):
+        publish(minutes)
+        await rig.poll(source)
+        (item,) = await stored_items(rig, source)
+        assert item["extensions"] == [{"name": "itunes:duration", "text": f"{minutes}:00"}]
+        assert item["enclosures"][0]["url"].endswith(f"/{minutes}.mp3")
+    publish(10, cover="b")
+    assert (await rig.poll(source)).source.state.changed_at == rig.now
+    assert await rig.queued() == ""

@@ -13,7 +13,7 @@ from reader import make_reader
 from feedwright.formats import FORMATS
 from feedwright.model.source import PollState, SourceEntry
 from feedwright.store import sources
-from feedwright.watch.history import prune
+from feedwright.watch.history import delete_old
 from feedwright.watch.sources import add_source
 from feedwright.web.served.query import FeedQuery
 from feedwright.web.served.refresh import ServedAddress, is_due
@@ -309,7 +309,7 @@ def test_a_restarted_server_answers_from_the_store_until_the_address_expires(tmp
 
         store, kept = server.context.store, []
         for days in (29, 31):
-            server.run(prune(store, server.context.settings, datetime.now(UTC) + timedelta(days=days)))
+            server.run(delete_old(store, server.context.settings, datetime.now(UTC) + timedelta(days=days)))
             kept.append(
                 bool(server.run(store.read(sources.find_by_address, url, ServedAddress(url).variant)))
             )

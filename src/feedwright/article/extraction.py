@@ -23,6 +23,7 @@ from feedwright.article.words import count_words
 from feedwright.dates import DateReader
 from feedwright.model.article import Article
 from feedwright.model.errors import ContentError
+from feedwright.model.fetch_errors import FetchError
 from feedwright.model.options import ReadOptions
 from feedwright.model.secrets import redact
 from feedwright.page import Page
@@ -57,6 +58,8 @@ class ArticleReading(NamedTuple):
     """For `without_boilerplate`, when it is given the site's other stories."""
     addresses: tuple[str, ...] = ()
     """The pages that it was read from, in order."""
+    interruption: FetchError | None = None
+    """Why a later page did not come."""
 
 
 def read_article(

@@ -25,6 +25,8 @@ class Traits:
     """Of the link without its parameters."""
     title_key: int
     body_key: int | None
+    details_key: int | None = None
+    """Of its files, date of revision and the like. Their change is no edit, but has the item stored again."""
     pubdate: datetime | None
     clues: Clues | None = field(default=None, compare=False)
     """Only for an item that is at hand."""
@@ -41,7 +43,6 @@ class Clues:
     has_long_serial: bool
     has_slug: bool
     """Its link's path spells out several words, and so names one story."""
-    revised: datetime | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -32,7 +32,7 @@ from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.article import Article
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed, Item
-from feedwright.model.fetch_errors import RedirectError
+from feedwright.model.fetch_errors import FetchError, RedirectError
 from feedwright.model.response import Response
 from feedwright.model.secrets import redact
 from feedwright.pipeline.definition import FeedDefinition
@@ -105,7 +105,7 @@ class _Story:
         """The first page's text and that of the pages after it. Where one fails, a link to it stands in."""
         if isinstance(part.outcome, FeedwrightError):
             raise part.outcome
-        parts, missing = [part.outcome], None
+        parts, missing, interruption = [part.outcome], None, None
         while (link := part.next_page) and _page_of(link.url) not in self.visited:
             if len(parts) == _MOST_PAGES:
                 missing = link.url, f"It has more than {_MOST_PAGES} pages."
@@ -117,12 +117,14 @@ class _Story:
                 part = Part(error)
             if isinstance(part.outcome, FeedwrightError):
                 missing = (link.url, part.outcome.message) if link.is_certain or parts[1:] else None
+                if isinstance(part.outcome, FetchError) and (missing or part.outcome.passing):
+                    interruption = part.outcome
                 break
             more = await asyncio.to_thread(without_repeats, part.outcome, parts)
             if not more or not continues(parts[0].article, more.article, link):
                 break
             parts.append(more)
-        whole = await asyncio.to_thread(joined, parts)
+        whole = (await asyncio.to_thread(joined, parts))._replace(interruption=interruption)
         return cut_short(whole, *missing) if missing else whole
 
     async def _read(self, url: str, known: KnownFacts, number: int = 1, held: Response | None = None) -> Part:

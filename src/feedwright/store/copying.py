@@ -24,6 +24,7 @@ from feedwright.store.schema import VERSION_TABLE
 from feedwright.store.sqlite import is_busy
 
 _ROWS_AT_ONCE = 1000
+_PASSING = tables.hosts, tables.clock
 _SEARCH_INDEX = "article_terms"
 """The start of its tables' names. The databases keep it in different forms, so it is built anew."""
 
@@ -41,8 +42,8 @@ def all_tables() -> list[Table]:
 
 
 def table_in_use(connection: Connection) -> str | None:
-    """The name of a table that has rows. The hosts' turns do not count, since they last only moments."""
-    lasting = (one for one in all_tables() if one is not tables.hosts)
+    """The name of a table that has rows. Those that any run fills by itself do not count."""
+    lasting = (one for one in all_tables() if one not in _PASSING)
     return next((one.name for one in lasting if connection.scalar(select(1).select_from(one).limit(1))), None)
 
 
@@ -94,7 +95,8 @@ def _copy(old: Connection, source: Store, target: Store, replace: bool) -> dict[
                 f"The database {target.location} is not empty: it has {used}. Nothing was copied.",
                 "Copy into a new database.",
             )
-        new.execute(tables.hosts.delete())
+        for passing in _PASSING:
+            new.execute(passing.delete())
         for one in every:
             for rows in _batches(old, one, source):
                 new.execute(insert(_as_stored(one)), _indexed(new, rows) if one is articles else rows)

@@ -75,6 +75,15 @@ outages = Table(
     Column("since", Moment, nullable=False),
 )
 
+# One row: the latest time that is taken for true. See store/clock.py.
+clock = Table(
+    "clock",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("believed", Moment, nullable=False),
+    Column("doubted", Moment),
+)
+
 # A feed's address names its list by this id, so the row is kept for good.
 chosen_lists = Table(
     "chosen_lists",
@@ -113,6 +122,7 @@ stories = Table(
     Column("path_key", BigInteger),
     Column("title_key", BigInteger, nullable=False),
     Column("body_key", BigInteger),
+    Column("details_key", BigInteger),
     Column("pubdate", Moment),
     Column("version", Integer, nullable=False),
     Column("wordings", Json(tuple[int, ...]), nullable=False),

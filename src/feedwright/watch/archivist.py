@@ -73,9 +73,7 @@ class Archivist:
         outcomes = await self.full_text.read_each(items, definition, listed, known, save)
         for item, outcome in zip(items, outcomes, strict=True):
             await save(item, outcome)
-        return {
-            link: one for link, one in zip(links, outcomes, strict=True) if isinstance(one, FeedwrightError)
-        }
+        return {link: error for link, one in zip(links, outcomes, strict=True) if (error := _failure(one))}
 
     def record(self, source: Source, item: Item, outcome: Outcome | None) -> Record:
         """With no `outcome`, of what the feed gave."""
@@ -105,9 +103,8 @@ class Archivist:
             crawled_at=now if article else None,
             created_at=now,
         )
-        if outcome is None or isinstance(outcome, ArticleReading):
-            return record
-        return replace(record, error=redact(outcome.message, self.settings.secrets()))
+        failure = _failure(outcome)
+        return replace(record, error=redact(failure.message, self.settings.secrets())) if failure else record
 
     def may_be_cut(self, record: Record) -> bool:
         return 0 < self.settings.archive_max_chars <= len(record.full_content or "")
@@ -119,6 +116,10 @@ class Archivist:
         text = whole[: self.settings.archive_max_chars]
         html = record.content_html and paragraphs_to_html(text)
         return replace(record, full_content=text, content_html=html, word_count=count_words(text))
+
+
+def _failure(outcome: Outcome | None) -> FeedwrightError | None:
+    return outcome.interruption if isinstance(outcome, ArticleReading) else outcome
 
 
 def name_of(source: Source) -> str:

@@ -13,6 +13,7 @@ from feedwright.model.secrets import redact
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, outbox, sources, stories, timeline
 from feedwright.store.archive import records
+from feedwright.store.clock import believed_time
 from feedwright.store.timeline import HistoryRow
 
 _ROWS_AT_ONCE = 1000
@@ -43,10 +44,13 @@ _SOURCES_AT_ONCE = 20
 
 
 async def prune(store: Store, settings: Settings, now: datetime) -> int:
-    """Delete old items and articles, the keys of old deliveries and expired unsaved sources, and count them.
+    """Every long run does this hourly, so it is also where a schedule recovers from a wrong clock."""
+    await store.write(sources.wake_stalled, now)
+    return await delete_old(store, settings, await store.write(believed_time, now))
 
-    Every long run does this hourly, so it is also where a schedule recovers from a wrong clock.
-    """
+
+async def delete_old(store: Store, settings: Settings, now: datetime) -> int:
+    """Delete old items and articles, the keys of old deliveries and expired unsaved sources, and count them."""
     steps: list[tuple[_Delete, datetime, int]] = [(sources.delete_expired, now, _SOURCES_AT_ONCE)]
     if days := settings.history_retention_days:
         steps.append((stories.prune_items, now - timedelta(days=days), _PRUNED_AT_ONCE))
@@ -54,7 +58,6 @@ async def prune(store: Store, settings: Settings, now: datetime) -> int:
         steps.append((outbox.prune_finished, now - timedelta(days=days), _PRUNED_AT_ONCE))
     if days := settings.archive_retention_days:
         steps.append((records.prune, now - timedelta(days=days), _ARTICLES_AT_ONCE))
-    await store.write(sources.wake_stalled, now)
     total = 0
     for delete, before, limit in steps:
         deleted = limit

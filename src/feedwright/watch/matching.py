@@ -60,6 +60,7 @@ def traits_of(item: Item, page_addresses: frozenset[str]) -> Traits:
         path_key=digest(path) if has_link else None,
         title_key=digest(title),
         body_key=digest(body) if body and body != title else None,
+        details_key=_details_key(item),
         pubdate=item["pubdate"],
         clues=Clues(
             title=title,
@@ -67,9 +68,15 @@ def traits_of(item: Item, page_addresses: frozenset[str]) -> Traits:
             parameters=parameters,
             has_long_serial=bool(serials),
             has_slug=bool(_SLUG.search(path.partition("/")[2])),
-            revised=item.get("revised"),
         ),
     )
+
+
+def _details_key(item: Item) -> int | None:
+    # A count of comments would have the item stored again at every poll.
+    extensions = [one for one in item.get("extensions", ()) if not one["name"].startswith("slash:")]
+    details = extensions, item["enclosures"], item.get("revised"), item.get("pictures"), item.get("comments")
+    return digest(repr(details)) if any(details) else None
 
 
 def shape_of(traits: Traits) -> int | None:

@@ -13,7 +13,7 @@ from typing import Literal
 from feedwright.model.feed import Item
 from feedwright.model.links import story_address
 from feedwright.model.story import Change, Changes, Habits, KnownStory, Memory, Traits
-from feedwright.watch.matching import dates_agree, digest, match_stories, shape_of, tokens_in, traits_of
+from feedwright.watch.matching import dates_agree, match_stories, shape_of, tokens_in, traits_of
 
 _BACK_CATALOGUE = 25
 """So many old items at once are an archive that was opened. Fewer may be news that was backdated."""
@@ -205,9 +205,7 @@ def _seen_again(sighting: Sighting, story: KnownStory, moment: datetime | None) 
 
 
 def _wordings(traits: Traits, earlier: tuple[int, ...] = ()) -> tuple[int, ...]:
-    # A new date of revision is no edit, but it has the item stored again.
-    revised = digest(str(traits.clues.revised)) if traits.clues and traits.clues.revised else None
-    keys = traits.title_key, traits.body_key, shape_of(traits), revised
+    keys = traits.title_key, traits.body_key, shape_of(traits)
     current = tuple(key for key in keys if key is not None)
     if all(key in earlier for key in current):
         return earlier

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
+from feedwright.model.feed import FeedDetails, FeedHead
 from feedwright.model.source import PollState, Source
 from feedwright.model.story import Changes
 from feedwright.store import Connection, sources, stories
@@ -49,6 +50,8 @@ def record_reading(connection: Connection, source: Source, reading: Reading, now
             stories.forget_wordings(connection, source.id)
         if stories.apply_changes(connection, source, changes, now):
             state = replace(state, revision=state.revision + 1, changed_at=now)
+        elif before.feed and _shown(before.feed) != _shown(reading.head):
+            state = replace(state, changed_at=now)
         has_news = any(change.known is None for change in changes.on_page)
         gap_since = _open_gap(before, reading, now)
         state = replace(
@@ -89,6 +92,10 @@ def changes_in(connection: Connection, source: Source, reading: Reading, now: da
         )
     known = stories.known_stories(connection, source, [one.traits for one in page], reread=reread)
     return find_changes(page, known, gap, state.habits)
+
+
+def _shown(head: FeedHead) -> list[object]:
+    return [head.get(name) for name in ("title", "link", *FeedDetails.__annotations__)]
 
 
 def _is_empty(reading: Reading, state: PollState) -> bool:

@@ -60,11 +60,18 @@ async def read_stories(
     }
     archived = await store.read(records.by_links, list(links))
     read = {one.link: one for one in archived if one.crawled_at and not archivist.may_be_cut(one)}
-    deleted = await store.read(records.deleted_among, list(links))
-    if not (missing := [item for link, item in links.items() if link not in read and link not in deleted]):
+    # One with both a text and an error lacks a later page.
+    settled = {link for link, one in read.items() if not one.error}
+    settled |= await store.read(records.deleted_among, list(links))
+    if not (missing := [item for link, item in links.items() if link not in settled]):
         return read, {}
+
+    def note(record: Record, corrected: Record | None) -> None:
+        if record.crawled_at or corrected or record.link not in read:
+            read[record.link] = record
+
     listed = [one.item for one in await store.read(stories.on_page, source.id)]
-    return read, await archivist.keep(source, missing, listed, lambda one, _: read.update({one.link: one}))
+    return read, await archivist.keep(source, missing, listed, note)
 
 
 def is_passing(failure: FeedwrightError) -> bool:

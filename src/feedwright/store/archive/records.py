@@ -39,14 +39,14 @@ def save(
     counts_as_attempt: bool = True,
     correcting: bool = False,
 ) -> None:
-    """A link has one record. Once its page has been read, only `correcting` changes it. A deleted one stays so."""
+    """A link has one record. Once read whole, only `correcting` changes it. A deleted one stays so."""
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(record.link, 0))))
     if deleted_among(connection, [record.link]):
         return
-    kept = (articles.c[name] for name in ("id", "attempts", "created_at", "crawled_at", "group_id"))
+    kept = (articles.c[name] for name in ("id", "attempts", "created_at", "crawled_at", "group_id", "error"))
     old = connection.execute(select(*kept).where(articles.c.link == record.link)).first()
-    if old and old.crawled_at and not correcting:
+    if old and old.crawled_at and not (correcting or (old.error and record.crawled_at)):
         return
     attempts = (old.attempts if old else 0) + counts_as_attempt
     if old and not (record.crawled_at or old.crawled_at):

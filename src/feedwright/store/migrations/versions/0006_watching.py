@@ -22,6 +22,13 @@ def upgrade() -> None:
     ):
         op.add_column("sources", column)
     op.add_column("stories", sa.Column("path_key", sa.BigInteger))
+    op.add_column("stories", sa.Column("details_key", sa.BigInteger))
+    op.create_table(
+        "clock",
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("believed", _TIME, nullable=False),
+        sa.Column("doubted", _TIME),
+    )
     op.create_table(
         "outages",
         sa.Column("scope", sa.Text, primary_key=True),
