@@ -13,7 +13,7 @@ from feedwright.query.syntax import parse_query
 from feedwright.settings import Settings
 from feedwright.store import Store, sources
 from feedwright.store.archive import finding, records
-from feedwright.store.tables import metadata
+from feedwright.store.copying import all_tables
 from tests.support.origin import Reply
 from tests.support.postgres import new_database
 from tests.support.stories import rss, stories
@@ -42,7 +42,7 @@ def contents(database_url):
             table.name: connection.execute(
                 select(*(column for column in table.c if column.name != "entry")).order_by(*table.primary_key)
             ).all()
-            for table in metadata.sorted_tables
+            for table in all_tables()
         }
 
 

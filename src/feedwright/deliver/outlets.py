@@ -22,6 +22,7 @@ from feedwright.model.delivery import STDOUT as STDOUT
 from feedwright.model.errors import FeedwrightError
 from feedwright.settings import Settings
 from feedwright.store import Connection, Store, channels
+from feedwright.store.channel_roles import Roles, read_roles
 from feedwright.store.channels import StoredChannel
 
 
@@ -56,9 +57,11 @@ class Outlets:
         self._default_names = list(dict.fromkeys(names or settings.watch_channels))
         self._built: dict[str, Channel] = {}
         self._stored: dict[str, StoredChannel] = {}
+        self._roles = Roles()
         if store:
             with store.reading() as connection:
                 self._stored = self._read_stored(connection)
+                self._roles = read_roles(connection)
             self._settle_routes(store)
         for name in filter(None, [*self._default_names, settings.alert_channel]):
             self.get(name)
@@ -70,14 +73,18 @@ class Outlets:
 
     @property
     def defaults(self) -> list[Channel]:
-        return [channel for name in self._default_names if (channel := self._find(name))]
+        names = self._default_names or self._roles.defaults
+        return [channel for name in names if (channel := self._find(name))]
 
     @property
     def alerts(self) -> Channel | None:
-        return self._find(self._settings.alert_channel) if self._settings.alert_channel else None
+        name = self._settings.alert_channel or self._roles.alerts
+        return self._find(name) if name else None
 
     async def refresh(self) -> None:
         """Take up what any process has changed among the stored channels."""
+        if self._store:
+            self._roles = await self._store.read(read_roles)
         if self._store and (stored := await self._store.read(self._read_stored)) != self._stored:
             for name in stored.keys() | self._stored.keys():
                 if stored.get(name) != self._stored.get(name):
