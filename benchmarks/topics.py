@@ -39,16 +39,14 @@ from feedwright.watch.poll import Poller
 from feedwright.watch.sources import add_source
 
 SOURCES, PER_POLL, ROUNDS, TOPICS = 5, 3, 6, 100
+SYLLABLES = ("ba", "de", "fi", "go", "ku", "la", "me", "ni", "so", "tu")
 STORIES = SOURCES * PER_POLL * (ROUNDS + 1)
 
 
 def made_up_page(rng: random.Random) -> bytes:
     def sentence() -> str:
         ranks = (int(30_000 ** rng.random()) for _ in range(15))
-        return " ".join(
-            "".join(["ba", "de", "fi", "go", "ku", "la", "me", "ni", "so", "tu"][int(d)] for d in str(rank))
-            for rank in ranks
-        )
+        return " ".join("".join(SYLLABLES[int(d)] for d in str(rank)) for rank in ranks)
 
     text = "".join(f"<p>{sentence().capitalize()}. {sentence().capitalize()}.</p>" for _ in range(20))
     menu = "".join(f'<li><a href="/{n}">Section {n}</a></li>' for n in range(200))
@@ -112,7 +110,7 @@ class Watcher:
         return time.process_time() - started
 
 
-async def alerts(folder: Path | None) -> None:
+def alerts(folder: Path | None) -> None:
     rng = random.Random(1)
     saved = sorted(folder.rglob("*.html*")) if folder else []
     pages = [
@@ -128,7 +126,7 @@ async def alerts(folder: Path | None) -> None:
         ) as server:
             try:
                 base = re.findall(r"http://[\d.:]+", server.stdout.readline())[0]
-                await compare(site, base, pages, wanted)
+                asyncio.run(compare(site, base, pages, wanted))
             finally:
                 server.terminate()
 
@@ -188,6 +186,6 @@ if __name__ == "__main__":
     commands.add_parser("grouping").add_argument("stream", type=Path)
     arguments = parser.parse_args()
     if arguments.what == "alerts":
-        asyncio.run(alerts(arguments.pages))
+        alerts(arguments.pages)
     else:
         grouping(arguments.stream)

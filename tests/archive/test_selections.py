@@ -48,7 +48,7 @@ def test_every_command_takes_a_query_tags_and_sources(archive, monkeypatch):
     assert exported()[1]["tags"] == ["Local", "sea"]
     assert "report1" in exported()[1]["keywords"]
     (row,) = csv.DictReader(io.StringIO(run("archive", "export", "report2", "-f", "csv").stdout))
-    assert (row["tags"], row["group"]) == ("Local, sea", "")
+    assert row["tags"] == "Local, sea" and row["group"].isdecimal()
     assert "1 to 2 of 3 stories" in run("archive", "search", "towns", "--tag", "sea", "-n", "2").stderr
     assert "no source has the tag" in run("archive", "search", "--tag", "see", exits=1).stderr.lower()
     assert "character 6" in run("archive", "stats", "quay (town", exits=1).stderr

@@ -13,6 +13,7 @@ from tests.support.gazette import HEADLINES, front_page, serve_gazette
 mcp = pytest.importorskip("mcp")
 
 TOOLS = ["extract_news", "find_feeds", "explain_page", "read_article", "search_archive"]
+TOOLS += ["list_sources", "list_topics", "get_briefing"]
 
 
 def client(home, **settings):
@@ -46,7 +47,7 @@ def news(origin):
     return url
 
 
-async def test_the_five_tools(home, origin, news):
+async def test_the_tools(home, origin, news):
     many = [
         (f"Ship number {'x' * n} enters the harbour", f"Ship {n} came. " + "It was long. " * 60)
         for n in range(120)

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from itertools import chain, islice, repeat
-from math import hypot, log, pow, sqrt
+from math import hypot, log, sqrt
 from operator import mul
 from sys import intern
 from typing import NamedTuple, TypeVar
@@ -111,7 +111,7 @@ class Grouper:
     def _likeness(self, vector: dict[str, float], group: int) -> float:
         members = self._members[group][-_COMPARED:]
         cosines = (sum(map(mul, map(vector.get, one.runs, repeat(0.0)), one.weights)) for one in members)
-        return sum(cosines) / pow(len(members), 1 - _PULL)
+        return sum(cosines) / float(len(members) ** (1 - _PULL))
 
     def _keep(self, story: Headline, vector: dict[str, float], group: int) -> None:
         seen = _Seen(group, story.moment, tuple(vector), array("f", vector.values()))
