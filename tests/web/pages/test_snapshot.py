@@ -10,7 +10,7 @@ def is_public(address):
 
 
 def snapshot_of(html, **options):
-    chosen = SnapshotOptions(link_for=lambda link: f"./?example={link}", may_load=is_public, **options)
+    chosen = SnapshotOptions(link_for=lambda link, _: f"./?example={link}", may_load=is_public, **options)
     return snapshot(Page(html, "https://news.example/town/"), chosen)
 
 
@@ -67,3 +67,11 @@ def test_a_story_loses_only_the_refused_pictures():
         without_refused_media(html, is_public)
         == '<p>Text<img src="https://news.example/b.png" loading="lazy"></p>'
     )
+
+
+def test_stories_about_cookies_and_the_wrapper_around_them_are_no_banner():
+    html = """<div class="cookie-notice-open"><div class="tag-cookies"><a href="/oat">Oat cookies</a>
+        <button>Save</button></div></div><div role="dialog">Subscribe now</div>"""
+    shown = snapshot_of(html, chosen={"https://news.example/oat"})
+    assert "Oat cookies" in shown
+    assert "Subscribe now" not in shown

@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from feedwright.extraction.spec import Hint, dump_spec, parse_spec
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from feedwright.extraction.spec import Hint, Spec, dump_spec, parse_spec
 from feedwright.model.errors import InputError
 from feedwright.pipeline.definition import FeedDefinition
 from feedwright.pipeline.selection import FeedResult
 from feedwright.store import sources
 from feedwright.web.context import Context
+from feedwright.web.pages.rendering import path
 from feedwright.web.served.query import FeedQuery
 from feedwright.web.served.refresh import spec_of_list
 
@@ -32,6 +36,10 @@ def parse_choices(fields: Iterable[tuple[str, object]]) -> FeedQuery:
 
 def pairs_of(query: FeedQuery) -> list[tuple[str, str]]:
     return [*(("url", url) for url in query.urls), ("format", query.format), *query.choices()]
+
+
+def to_preview(request: Request, query: FeedQuery) -> Response:
+    return RedirectResponse(path(request, "/", pairs_of(query)), 303)
 
 
 def without_list(query: FeedQuery) -> FeedQuery:
@@ -68,8 +76,12 @@ async def with_list(query: FeedQuery, context: Context, group: int | None = None
     built = await read_page(query, context, group)
     if built.failure:
         raise built.failure
-    if built.spec is None:
+    return await with_spec(query, context, built.spec)
+
+
+async def with_spec(query: FeedQuery, context: Context, spec: Spec | None) -> FeedQuery:
+    if spec is None:
         return without_list(query)
     # Without the note of when it was made, the same list gets the same id.
-    list_id = await context.store.write(sources.save_chosen_list, dump_spec(replace(built.spec, source={})))
+    list_id = await context.store.write(sources.save_chosen_list, dump_spec(replace(spec, source={})))
     return replace(query, example=None, chosen_list=list_id)
