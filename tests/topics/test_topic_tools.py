@@ -17,7 +17,7 @@ def test_an_assistant_reads_topics_events_and_archived_stories_without_fetching(
             found = await tools.search_archive("strike", topic="Ferries", grouped=True)
             assert (found.total, [len(one.also) for one in found.results]) == (3, [2])
             story = await tools.read_article(found.results[0].link)
-            assert story.archived_at and "night shifts" in story.text
+            assert story.archived_at and "winter recess" in story.text
             tools.close()
 
     requests = len(strike.site.requests)

@@ -117,6 +117,8 @@ class Scope:
     topic: TopicRecords | None = None
     since: datetime | None = None
     until: datetime | None = None
+    has_failed: bool = False
+    """Only those whose page could not be read."""
 
     def narrowed(self, query: Query | None = None, among: frozenset[int] | None = None) -> Scope:
         """The part of it that also fits `query` and is from the sources with these ids."""

@@ -84,8 +84,10 @@ def _event_html(event: Event) -> Iterator[str]:
     lines = [_anchor(one.outlet, one.link) + escape(_rest(event, one)) for one in event.stories]
     if len(lines) == 1:
         yield f"<p><small>{lines[0]}</small></p>"
-    else:
-        yield f"<p><small>{_count(event.outlets, 'outlet')}</small></p><ul><li>{'</li><li>'.join(lines)}</li></ul>"
+        return
+    if event.outlets > 1:
+        yield _small(f"In {event.outlets:,} outlets")
+    yield f"<ul><li>{'</li><li>'.join(lines)}</li></ul>"
 
 
 def _anchor(text: str, link: str) -> str:

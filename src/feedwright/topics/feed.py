@@ -26,7 +26,7 @@ class Origins:
         @cache
         def head(source_id: int) -> Feed | None:
             source = sources.get_source(connection, source_id)
-            return source and public_head(source)
+            return public_head(source) if source else None
 
         self.head = head
 

@@ -30,6 +30,8 @@ def within(connection: Connection, scope: Scope, *, scored: bool = False) -> Sel
             matches.c.article_id == articles.c.id, matches.c.topic_id == scope.topic.topic_id
         )
         found = found.where(or_(_from_sources(scope.topic.source_ids), is_match))
+    if scope.has_failed:
+        found = found.where(articles.c.error.is_not(None))
     if scope.since:
         found = found.where(articles.c.dated_at >= scope.since)
     return found.where(articles.c.dated_at <= scope.until) if scope.until else found
