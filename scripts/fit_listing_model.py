@@ -1,265 +1,216 @@
-"""Fit the listing models, print their cross-validated figures, and write listing/weights.json.
+"""Fit every listing model, print end-to-end figures under cross-validation by site, and write weights.json.
 
-Folds are split by site, so each figure is for sites that the models had not seen. Needs the `fit` dependency group.
+Each page is read by `feedwright.extract` with models that saw nothing of its site, and judged by the shared
+scorer. Needs the `fit` dependency group.
 """
 
 from __future__ import annotations
 
 import argparse
+import gc
 import json
-import random
+import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from statistics import mean
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+from zlib import crc32
 
-import numpy as np
-from listing_corpus import Example, articles, listings
+from listing_corpus import Example, Sample, articles, listings, score
+from listing_fields import Question, field_questions
+from listing_training import RECIPES, Table
 from listing_variants import variants
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
+import feedwright
 from feedwright.extraction.listing.analysis import IS_LISTING
+from feedwright.extraction.listing.entries import Entries, link_entries
 from feedwright.extraction.listing.features import measure_relation
-from feedwright.extraction.listing.ranking import (
-    WEIGHTS_FILE,
-    Choice,
-    Model,
-    join,
-    measure_doubt,
-    measure_page,
-    rank,
-)
+from feedwright.extraction.listing.models import WEIGHTS_FILE, Model, Models
+from feedwright.extraction.listing.ranking import HOPELESS, Choice, join, measure_doubt, rank
+from feedwright.extraction.listing.readings import Reading, find_readings
 
 FOLDS = 5
-VARIANT_WEIGHTS = {
-    "original": 1.0,
-    "anonymous": 0.5,
-    "undated": 0.3,
-    "uneven": 0.4,
-    "short": 0.4,
-    "unnamed": 0.3,
-    "home": 0.12,
-    "text": 0.15,
-    "empty": 0.15,
-    "article": 0.14,
-}
-
-# More of these never speaks against a list, and more of the next never for it. With few pages to learn from, such
-# bounds keep the models from explaining one site's habits.
-RISING = """
-    after_heading anchors below_page beside_main_cards bulk bulk_of_largest card_heading card_is_article
-    card_is_item card_is_story closeness date_in_address date_near dated dated_stories
-    dated_stories_of_largest dates_among declares_list density digits distinct_links distinct_texts document
-    fills_plain_page heading_level headline_text headline_text_of_largest headlines in_content in_featured
-    in_heading in_main in_stories is_listing like_main link_is_title listed_share more_dated
-    more_story_address own_index pager_follows pictured same_host same_marks same_markup same_section
-    same_shape same_site same_style score slug_words stories stories_of_largest story_address text
-    text_of_largest under_heading
-"""
-FALLING = """
-    after_headline card_is_menu declares_story expected_wrong field_of_main gap heading_dated heading_length
-    headlines_before in_advert in_aside in_comments in_footer in_hidden in_margin in_navigation in_prose
-    in_related in_widget index_address inside_main_cards link_is_aside link_is_date nested_list
-    other_headlines other_margins outside_main own_digits own_like_stories own_slug_words password
-    prose_before prose_share repeats_main rival says_article says_published service_address shapes starts_at
-    unlike_address unnamed
-"""
-DIRECTIONS = dict.fromkeys(RISING.split(), 1) | dict.fromkeys(FALLING.split(), -1)
-
-
-class Row(NamedTuple):
-    site: str
-    features: dict[str, float]
-    label: bool
-    weight: float
-
-
-class Recipe(NamedTuple):
-    trees: int
-    depth: int
-    regularity: float
-
-
-RECIPES = {
-    "main": Recipe(trees=70, depth=3, regularity=0.1),
-    "joins": Recipe(trees=70, depth=3, regularity=0.1),
-    "listing": Recipe(trees=80, depth=3, regularity=0.3),
-    "right": Recipe(trees=0, depth=0, regularity=0.5),
+SURE = 0.8
+FIELDS = ("title", "date", "teaser", "picture", "author")
+# How much a page of each variant counts, for the choice of list and for the fields.
+WEIGHTS = {
+    "original": (1.0, 1.0),
+    "anonymous": (0.5, 0.4),
+    "undated": (0.3, 0),
+    "uneven": (0.4, 0),
+    "short": (0.4, 0),
+    "unnamed": (0.3, 0.3),
+    "home": (0.15, 0),
+    "empty": (0.15, 0),
+    "article": (0.2, 0),
+    "cards": (0.12, 0.25),
+    "lines": (0.25, 0.4),
+    "table": (0.2, 0.4),
+    "blocks": (0.3, 0.25),
+    "entries": (0.4, 0.25),
+    "data": (0.4, 0),
+    "story": (0.25, 0),
+    "text": (0.25, 0),
+    "form": (0.4, 0),
 }
 
 
-def fit(rows: list[Row], recipe: Recipe) -> dict[str, Any]:
-    """The mean, in log odds, of a logistic regression and of boosted trees."""
-    names = list(rows[0].features)
-    x = np.array([[row.features[name] for name in names] for row in rows], dtype=float)
-    y = np.array([row.label for row in rows])
-    weights = np.array([row.weight for row in rows])
-    directions = np.array([DIRECTIONS.get(name, 0) for name in names])
-    share = 0.5 if recipe.trees else 1.0
-    slopes, bias = _fit_linear(x, y, weights, directions, recipe.regularity)
-    bias, trees = bias * share, []
-    if recipe.trees:
-        boosted = HistGradientBoostingClassifier(
-            max_iter=recipe.trees,
-            max_depth=recipe.depth,
-            learning_rate=0.15,
-            l2_regularization=1.0,
-            min_samples_leaf=15,
-            max_features=0.25,
-            max_bins=32,
-            monotonic_cst=directions,
-            early_stopping=False,
-            random_state=0,
-        ).fit(x, y, sample_weight=weights)
-        # scikit-learn has no public view of these trees.
-        bias += share * boosted._baseline_prediction.item()
-        trees = [_tree(stage[0].nodes, 0, share) for stage in boosted._predictors]
-    return {
-        "bias": round(bias, 4),
-        "linear": {name: round(slope * share, 4) for name, slope in zip(names, slopes.tolist(), strict=True)},
-        "centres": np.average(x, axis=0, weights=weights).round(3).tolist(),
-        "trees": trees,
-    }
+class Fitting:
+    """Holds each model once for every fold, and last as fitted to all sites."""
+
+    def __init__(self, samples: list[Sample], seed: int) -> None:
+        self.folds = {sample.site: crc32(f"{sample.site}{seed}".encode()) % FOLDS for sample in samples}
+        shipped = json.loads(WEIGHTS_FILE.read_bytes())
+        self.fitted = {name: [shipped.get(name)] * (FOLDS + 1) for name in RECIPES}
+        self._models: dict[tuple[str, int], Model] = {}
+
+    def fit(self, name: str, questions: list[Question]) -> None:
+        table = Table(questions, RECIPES[name])
+        held_out = [{site for site, own in self.folds.items() if own == fold} for fold in range(FOLDS + 1)]
+        self.fitted[name] = [table.fit(sites) for sites in held_out]
+
+    def model(self, name: str, sample: Sample) -> Model:
+        """One that has seen nothing of the sample's site."""
+        key = name, self.folds[sample.site]
+        if key not in self._models:
+            self._models[key] = Model(self.fitted[name][key[1]])
+        return self._models[key]
+
+    def write(self) -> None:
+        compact = json.JSONEncoder(separators=(",", ":")).encode
+        lines = [f"{json.dumps(name)}:{compact(own[-1])}" for name, own in self.fitted.items()]
+        WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def _fit_linear(x: Any, y: Any, weights: Any, directions: Any, regularity: float) -> tuple[Any, float]:
-    centres, scales = x.mean(axis=0), np.maximum(x.std(axis=0), 0.25)
-    used = np.ones(x.shape[1], dtype=bool)
-    while True:
-        model = LogisticRegression(C=regularity, max_iter=500)
-        model.fit((x - centres) / scales * used, y, sample_weight=weights)
-        backwards = used & (model.coef_[0] * directions < 0)
-        if not backwards.any():
-            slopes = model.coef_[0] * used / scales
-            return slopes, float(model.intercept_[0] - slopes @ centres)
-        used &= ~backwards
+def yes_or_no(example: Example, features: dict[str, float], is_right: bool, weight: float = 1) -> Question:
+    return Question(example.sample.site, [features], [is_right], weight * WEIGHTS[example.sample.variant][0])
 
 
-def _tree(nodes: Any, at: int, share: float) -> Any:
-    node = nodes[at]
-    if node["is_leaf"]:
-        return round(float(node["value"]) * share, 3)
-    branches = [_tree(nodes, int(node[side]), share) for side in ("left", "right")]
-    return [int(node["feature_idx"]), round(float(node["num_threshold"]), 4), *branches]
-
-
-def main_rows(example: Example) -> Iterator[Row]:
-    cover = example.cover()
-    weight = VARIANT_WEIGHTS[example.variant]
+def main_questions(example: Example) -> Iterator[Question]:
     for group in example.groups:
-        links = example.links(group)
-        if group in cover:
-            share = len(links & example.wanted) / len(example.links(cover[0]) & example.wanted)
-            yield Row(example.site, group.features, True, weight * 2 * max(share, 0.1))
+        links = example.links[group]
+        if group in example.cover:
+            share = len(links & example.wanted) / len(example.links[example.cover[0]] & example.wanted)
+            yield yes_or_no(example, group.features, True, 2 * max(share, 0.1))
         else:
-            harmless = links <= example.wanted | example.optional
-            yield Row(example.site, group.features, False, weight * (0.5 if harmless else 1))
+            yield yes_or_no(
+                example, group.features, False, 0.5 if links <= example.wanted | example.optional else 1
+            )
 
 
-def join_rows(example: Example) -> Iterator[Row]:
-    cover = example.cover()
+def join_questions(example: Example) -> Iterator[Question]:
     # These copies have one list by construction, and would only teach the model to join nothing.
-    if not cover or example.variant in ("home", "unnamed", "short"):
+    if not example.cover or example.sample.variant in ("unnamed", "short"):
         return
-    main = max(cover, key=lambda group: group.score)
+    main = max(example.cover, key=lambda group: group.score)
     for group in example.groups:
-        if group is main:
-            continue
-        links = example.links(group)
-        features = group.features | measure_relation(group, main, example.page_index)
-        at_stake = len(
-            links & example.wanted if group in cover else links - example.wanted - example.optional
-        )
-        # A sidebar costs nothing in the score, but a reader would rather not have it.
-        floor = 0.4 if group.features["in_margin"] else 0.15
-        weight = floor + 2 * min(at_stake / len(example.wanted), 1) ** 0.5
-        yield Row(example.site, features, group in cover, weight * VARIANT_WEIGHTS[example.variant])
+        if group is not main and group.score >= HOPELESS:
+            links, belongs = example.links[group], group in example.cover
+            at_stake = len(links & example.wanted if belongs else links - example.wanted - example.optional)
+            weight = 0.15 + 2 * min(at_stake / len(example.wanted), 1) ** 0.5
+            features = group.features | measure_relation(group, main, example.page_index)
+            question = yes_or_no(example, features, belongs, weight)
+            # A sidebar or a tag costs little in the score, but a reader would rather not have it.
+            is_box = features["in_margin"] or features["other_widget"] or features["label_in_main"] > 0.8
+            yield question._replace(weight=max(question.weight, 0.7 * is_box))
 
 
-def held_out(name: str, rows: list[Row], folds: dict[str, int]) -> Callable[[Example], Model]:
-    """For any page, a model that has seen nothing of its site."""
-    models = [Model(fit([row for row in rows if folds[row.site] != k], RECIPES[name])) for k in range(FOLDS)]
-    return lambda example: models[folds[example.site]]
+def f1_of(reading: Reading, example: Example) -> float:
+    """Less a handicap, so that links win where entries or data give the same items."""
+    found = reading.found
+    if isinstance(found, Choice):
+        return example.f1(set().union(*(example.links[group] for group in found.members)))
+    if isinstance(found, Entries):
+        cards = link_entries(found, example.page_index)
+        counts = len(cards), len(example.sample.labels["items"])
+        return example.f1({example.key(card.link.url) for card in cards}) * min(counts) / max(counts) - 0.1
+    return example.f1({example.key(draft.link) for draft in found.drafts}) - 0.2
 
 
-def cross_validate(examples: list[Example], seed: int, details: bool) -> dict[str, list[Row]]:
-    """Each model's training rows. Those of a later model hold the earlier ones' answers for unseen sites."""
-    sites = sorted({example.site for example in examples})
-    random.Random(seed).shuffle(sites)
-    folds = {site: position % FOLDS for position, site in enumerate(sites)}
-    rows = {"main": [row for example in examples for row in main_rows(example)]}
-    model_for = held_out("main", rows["main"], folds)
-    ranked = [rank(example.groups, model_for(example)) for example in examples]
-
-    rows["joins"] = [row for example in examples for row in join_rows(example)]
-    model_for = held_out("joins", rows["joins"], folds)
-    choices = [join(r[0], r, e.page_index, model_for(e)) for e, r in zip(examples, ranked, strict=True)]
-
-    rows["listing"] = [
-        Row(
-            e.site,
-            measure_page(c, e.page_index),
-            bool(e.wanted),
-            VARIANT_WEIGHTS[e.variant] * (1 if e.wanted else 2),
-        )
-        for e, c in zip(examples, choices, strict=True)
+def fit_lists(examples: list[Example], fitting: Fitting) -> None:
+    """A later model learns from what the earlier ones answer for sites that they have not seen."""
+    fitting.fit("main", [question for example in examples for question in main_questions(example)])
+    ranked = [rank(example.groups, fitting.model("main", example.sample)) for example in examples]
+    fitting.fit("joins", [question for example in examples for question in join_questions(example)])
+    questions, chosen = [], []
+    for example, groups in zip(examples, ranked, strict=True):
+        joins = fitting.model("joins", example.sample)
+        choice = join(groups[0], groups, example.page_index, joins) if groups else None
+        readings = find_readings(choice, example.page_index)
+        scores = [f1_of(reading, example) if example.wanted else 0 for reading in readings]
+        for reading, f1 in zip(readings, scores, strict=True):
+            is_best = f1 >= max(0.3, max(scores) - 0.03)
+            questions.append(yes_or_no(example, reading.features, is_best, 1 if example.wanted else 1.5))
+        # Made-up pages are too easy to say how sure a reading of a real one can be.
+        if choice and example.sample.variant in ("original", "anonymous", "uneven"):
+            chosen.append((example, choice, readings[0].features, scores[0]))
+    fitting.fit("reading", questions)
+    doubts = [
+        yes_or_no(example, measure_doubt(choice, verdict), f1 >= 0.9)
+        for example, choice, features, f1 in chosen
+        if (verdict := fitting.model("reading", example.sample).probability(features)) >= IS_LISTING
     ]
-    model_for = held_out("listing", rows["listing"], folds)
-    verdicts = [
-        model_for(e).probability(row.features) for e, row in zip(examples, rows["listing"], strict=True)
-    ]
-
-    rows["right"] = [
-        Row(e.site, measure_doubt(c, verdict), e.f1(c.members) >= 0.9, VARIANT_WEIGHTS[e.variant])
-        for e, c, verdict in zip(examples, choices, verdicts, strict=True)
-        if e.wanted or verdict >= IS_LISTING
-    ]
-    report(examples, choices, verdicts, details)
-    return rows
+    fitting.fit("right", doubts)
 
 
-def report(examples: list[Example], choices: list[Choice], verdicts: list[float], details: bool) -> None:
-    scores, quiet = defaultdict(list), defaultdict(list)
-    for example, choice, verdict in zip(examples, choices, verdicts, strict=True):
-        if not example.wanted:
-            quiet[example.variant].append(verdict < IS_LISTING)
-            if details and verdict >= IS_LISTING and example.variant == "original":
-                print(f"{example.name}: taken for a listing, {verdict:.2f}")
-            continue
-        f1 = example.f1(choice.members) if verdict >= IS_LISTING else 0.0
-        scores[example.variant].append(f1)
-        if details and f1 < 0.9 and example.variant == "original":
-            print(f"{example.name}: F1 {f1:.2f}, listing {verdict:.2f}")
-            cover = example.cover()
-            for group in choice.ranked:
-                if (group in cover) != (group in choice.members) and not example.links(
-                    group
-                ) <= example.optional:
-                    link, kind = group.links[0], "missed" if group in cover else "extra"
-                    print(f"  {kind} {len(group.links)} {group.score:.2f} {group.belongs:.2f}", end=" ")
-                    print(link.text[:40], (link.url or "")[-50:])
-    print("F1 (share at 0.9 or more):", end=" ")
-    for variant, values in scores.items():
-        print(
-            f"{variant} {mean(values):.3f} ({mean(v >= 0.9 for v in values):.2f})",
-            end="; ",
-        )
-    print("quiet:", ", ".join(f"{variant} {mean(values):.3f}" for variant, values in quiet.items()))
+def fit_fields(examples: list[Example], fitting: Fitting) -> None:
+    questions = defaultdict(list)
+    for example in examples:
+        weight = WEIGHTS[example.sample.variant][1]
+        for field, question in field_questions(example, weight) if weight else ():
+            questions[field].append(question)
+    for field in FIELDS:
+        fitting.fit(field, questions[field])
+
+
+def cross_validate(samples: list[Sample], fitting: Fitting, details: bool) -> None:
+    results, confidences = [], {}
+
+    def extract(*args: Any, **options: Any) -> Any:
+        feed = feedwright.extract(*args, **options)
+        confidences[sample.name] = feed["provenance"]["confidence"]
+        return feed
+
+    for sample in samples:
+        models = Models(**{name: fitting.model(name, sample) for name in RECIPES})
+        with mock.patch("feedwright.extraction.listing.index.shipped_models", return_value=models):
+            results.append(score.run(sample.name, sample.labels, sample.labels["content"], extract))
+    score.report(results, None, details)
+    for split in ("tune", "extra"):
+        print(split, json.dumps(score.summary([own for own in results if own.labels["split"] == split])))
+    sure = [own.right for own in results if own.labels["items"] and confidences.get(own.name, 0) >= SURE]
+    print(f"Confidence of {SURE} or more: {sum(sure)} of {len(sure)} right")
+
+
+def made_samples(originals: list[Sample], cache: Path | None) -> list[Sample]:
+    if cache and cache.exists():
+        return list(pickle.loads(cache.read_bytes()))
+    samples = [*(copy for sample in originals for copy in variants(sample)), *articles()]
+    if cache:
+        cache.write_bytes(pickle.dumps(samples))
+    return samples
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=1, help="cross-validations, each with other folds")
+    parser.add_argument("--seed", type=int, default=0, help="deals the sites into other folds")
     parser.add_argument("--details", action="store_true", help="say what went wrong on each page")
+    parser.add_argument(
+        "--cache", type=Path, help="a file that keeps the altered and made-up pages between runs"
+    )
     args = parser.parse_args()
-    examples = [copy for example in listings() for copy in (example, *variants(example))] + list(articles())
-    examples = [example for example in examples if example.groups]
-    for seed in reversed(range(args.repeats)):
-        rows = cross_validate(examples, seed, args.details and not seed)
-    compact = json.JSONEncoder(separators=(",", ":")).encode
-    lines = [f"{json.dumps(name)}:{compact(fit(rows[name], RECIPES[name]))}" for name in RECIPES]
-    WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    originals = list(listings())
+    samples = originals + made_samples(originals, args.cache)
+    # Millions of objects stay alive until the end, and collecting would walk them again and again.
+    gc.disable()
+    examples, fitting = list(map(Example, samples)), Fitting(samples, args.seed)
+    with threadpool_limits(1):
+        fit_lists(examples, fitting)
+        fit_fields(examples, fitting)
+    fitting.write()
+    cross_validate(originals, fitting, args.details)
 
 
 if __name__ == "__main__":

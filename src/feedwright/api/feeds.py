@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from feedwright.extraction.request import ReadRequest
@@ -47,8 +48,13 @@ def extract(
         from feedwright.api.specs import unwrapped
 
         own = unwrapped(spec)
-    request = ReadRequest(url, Settings(), origin="prefetched", spec=own, plugins=(), bridges=())
+    request = ReadRequest(url, _default_settings(), origin="prefetched", spec=own, plugins=(), bridges=())
     return read_response(request, response).feed
+
+
+@cache
+def _default_settings() -> Settings:
+    return Settings()
 
 
 def as_bytes(content: bytes | str) -> bytes:

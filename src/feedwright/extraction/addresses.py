@@ -84,7 +84,12 @@ def read_address(link: str) -> Address:
         digits,
         dated,
         bool(query),
-        is_plain and _INDEX_SEGMENT.search(rest.lower()) is not None,
+        # A numbered file is a story, whichever category its query names.
+        is_plain
+        and _INDEX_SEGMENT.search(
+            (path if name.partition(".")[0].isdecimal() and extension else rest).lower()
+        )
+        is not None,
         slug_words < 3 and _SERVICE_WORD.search(rest.lower()) is not None,
         extension in _DOCUMENTS or query.lower().endswith(".pdf"),
         extension in _ASSETS,

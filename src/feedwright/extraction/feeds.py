@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from feedwright.extraction.outcome import Job, Outcome
 from feedwright.extraction.pager import next_page
+from feedwright.extraction.single_story import is_single_story, listing_of
 from feedwright.model.errors import ContentError, FeedwrightError
 from feedwright.model.feed import Feed, Provenance, within_item_limit
 from feedwright.model.identity import finish_items
@@ -42,11 +43,21 @@ def feed_from(outcome: Outcome, job: Job) -> Feed:
     elif not outcome.language:
         told = job.options.language or job.options.header_language
         feed["language"] = told or text_language(" ".join(item["title"] for item in items[:20]))
+    if not outcome.drafts and (listing := listing_for_story(outcome)):
+        feed["provenance"]["warnings"].append(
+            f"This page is a single story. Its listing may be {redact(listing)}"
+        )
     if spec and spec.title:
         feed["title"] = spec.title
     if job.memory:
         job.memory.keep_ids(items)
     return feed
+
+
+def listing_for_story(outcome: Outcome) -> str | None:
+    """Where to look instead, if the page was read automatically and is one story."""
+    page_index = outcome.analysis.page_index if outcome.analysis else None
+    return listing_of(page_index.page) if page_index and is_single_story(page_index) else None
 
 
 def bare_feed(outcome: Outcome, job: Job) -> Feed:

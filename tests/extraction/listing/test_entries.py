@@ -85,3 +85,80 @@ def test_entries_without_links_point_at_the_page(html):
     feed = read(page(html))
     assert rows(feed) == [(s.title, URL, s.day) for s in STORIES[:6]]
     assert len({item["unique_id"] for item in feed["items"]}) == 6
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda s: (
+            f"<h2 id='v{s.number}'>{s.shown}</h2><h3>Tides v1.{s.number}.0</h3>{changes(s)}<h3>Berths</h3>{changes(s)}"
+        ),
+        lambda s: f"<h2 id='v{s.number}'>{s.shown}</h2>{changes(s)}",
+        lambda s: (
+            f"<div id='v{s.number}'><div>{s.shown}</div><h3>Added</h3>{changes(s)}<h3>Fixed</h3>{changes(s)}</div>"
+        ),
+    ],
+    ids=["sub-headings", "lines", "date in the margin"],
+)
+def test_a_release_that_only_its_date_names(layout):
+    feed = read(page(each(layout), heading="Release notes"))
+    assert rows(feed) == [(s.shown, f"{URL}#v{s.number}", s.day) for s in STORIES[:6]]
+    assert all(s.title in item["description"] for s, item in zip(STORIES, feed["items"], strict=False))
+
+
+def test_a_version_in_a_badge_outranks_the_sub_headings():
+    html = each(
+        lambda s: (
+            f"<div id='v{s.number}'><header><div>1.{9 - s.number}.0</div><div>{s.shown}</div></header>"
+            f"<h2 id='fixes{s.number}'>Fixes</h2>{changes(s)}<h2 id='new{s.number}'>New</h2>{changes(s)}</div>"
+        )
+    )
+    assert rows(read(page(html))) == [
+        (f"1.{9 - s.number}.0", f"{URL}#v{s.number}", s.day) for s in STORIES[:6]
+    ]
+
+
+def test_releases_in_headings_of_several_sizes():
+    html = each(
+        lambda s: (
+            "<h{0} id='v{1.number}'>{2}</h{0}><h3>Fixed</h3>".format(2 + s.number % 2, s, version(s))
+            + changes(s)
+        )
+    )
+    assert rows(read(page(html))) == [(version(s), f"{URL}#v{s.number}", None) for s in STORIES[:6]]
+
+
+def test_advisories():
+    html = each(
+        lambda s: (
+            f"<h2 id='a{s.number}'>PORT-2026-00{9 - s.number}: {s.title}</h2><p>{s.teaser}</p><h3>Mitigation</h3>"
+            f"<table><tr><td>Affected</td><td>2.{s.number}.0</td><tr><td>Announced</td><td>{s.shown}</td></table>"
+        )
+    )
+    assert rows(read(page(html, heading="Security"))) == [
+        (f"PORT-2026-00{9 - s.number}: {s.title}", f"{URL}#a{s.number}", s.day) for s in STORIES[:6]
+    ]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<section id='v{n}'><h2><a href='#toc{n}'>{version}</a><a href='#v{n}'>¶</a></h2>{changes}</section>",
+        "<div><h2>{version}</h2><a id='user-content-v{n}' href='#v{n}'></a></div>{changes}",
+        "<h2 id='v{n}'><a href='https://code.example/{n}'>{version}</a><a href='#v{n}'>#</a></h2>{changes}",
+        "<details id='v{n}'><summary>{version} <span>{day}</span></summary>{changes}</details>",
+        "<p id='v{n}'><b>{version}</b></p>{changes}",
+    ],
+    ids=["link to the contents", "anchor beside it", "link to the code", "folded", "bold"],
+)
+def test_the_anchor_and_title_of_a_release(layout):
+    html = each(lambda s: layout.format(n=s.number, version=version(s), day=s.day, changes=changes(s)))
+    found = [row[:2] for row in rows(read(page(html, heading="Changelog")))]
+    assert found == [(version(s), f"{URL}#v{s.number}") for s in STORIES[:6]]
+
+
+def test_a_release_with_a_page_of_its_own_that_only_its_date_names():
+    html = each(
+        lambda s: f"<article><a href='/log/{s.day}'>{s.shown}</a><h3>Fixes</h3>{changes(s)}</article>"
+    )
+    assert [title for title, _, _ in rows(read(page(html)))] == [s.shown for s in STORIES[:6]]

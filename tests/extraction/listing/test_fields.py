@@ -1,5 +1,6 @@
 """Teaser, picture, author, categories, and dates that need their neighbours."""
 
+import json
 from datetime import UTC, date, datetime
 
 import pytest
@@ -106,7 +107,9 @@ def test_year_headings_give_the_year():
     ]
 
 
-@pytest.mark.parametrize("shown", ["", "{day:%B %Y}", "{day:%d %B}", "2 years ago"])
+@pytest.mark.parametrize(
+    "shown", ["", "{day:%B %Y}", "May 2023", "{day:%d %B}", "2 years ago", "2 weeks ago"]
+)
 def test_address_gives_the_day_that_the_card_leaves_open(shown):
     days = [date(2024, 2, 20 - n) for n in range(6)]
     html = each(
@@ -244,3 +247,100 @@ def test_tabs_for_years_give_no_year_to_the_list():
 def test_a_teaser_that_an_object_nests_in_a_link():
     html = each(lambda s: f"<a href='{s.href}'><h2>{s.title}</h2><object><p>{s.teaser}</p></object></a>")
     assert column(html, "description") == [s.teaser for s in STORIES[:6]]
+
+
+TITLES = [story.title for story in STORIES[:6]]
+
+
+@pytest.mark.parametrize("heads", ["", "<tr><th>Id</th><th>Affects</th><th>Description</th></tr>"])
+def test_the_title_of_a_numbered_row_says_what_it_is_about(heads):
+    html = each(
+        lambda s: (
+            f"<tr><td><a href='/notice/{s.number}'>N-26-{s.number}</a></td>"
+            f"<td>port-tides-{s.number}, port-berths, port-pilots, port-dues, port-locks</td><td>{s.title}</td></tr>"
+        )
+    )
+    assert column(f"<table>{heads}{html}</table>", "title") == TITLES
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Read more about {}",
+        "Continue reading “{}”",
+        "Weiterlesen: {}",
+        "{} (opens in a new tab)",
+        "{} - Read more",
+    ],
+)
+def test_words_that_a_template_adds_to_every_link(template):
+    html = each(lambda s: f"<li><a href='{s.href}'>{template.format(s.title)}</a> {s.day}</li>")
+    assert column(f"<ul>{html}</ul>", "title") == TITLES
+
+
+@pytest.mark.parametrize("template", ["Mayor says: {}", "New {}", "{} today"])
+def test_words_that_every_headline_has_stay(template):
+    html = each(lambda s: f"<li><a href='{s.href}'>{template.format(s.title)}</a> {s.day}</li>")
+    assert column(f"<ul>{html}</ul>", "title") == [template.format(title) for title in TITLES]
+
+
+@pytest.mark.parametrize("length", ["<span class='duration'>{}</span>", "<div>{}</div>"])
+def test_a_running_time_is_no_date(length):
+    html = each(
+        lambda s: (
+            f"<li><a href='{s.href}'><img src='/{s.number}.jpg'>{length.format(f'{s.number * 7 % 12 + 10}:15')}</a>"
+            f"<h3>{s.anchor}</h3></li>"
+        )
+    )
+    assert column(f"<ul>{html}</ul>", "pubdate") == [None] * 6
+
+
+def test_the_links_under_a_lead_story_do_not_take_its_date():
+    html = "".join(
+        f"<section><div><h2>{lead.anchor}</h2><p>{lead.teaser}</p><time>{lead.shown}</time></div>"
+        f"<ul>{each(lambda s: f'<li>{s.anchor}</li>', others)}</ul></section>"
+        for lead, *others in (STORIES[:4], STORIES[4:8], STORIES[8:12])
+    )
+    assert days(html) == [None if s.number % 4 else s.day for s in STORIES[:12]]
+
+
+def test_a_card_without_a_date_takes_none_from_a_neighbour():
+    html = each(lambda s: f"<h3>{s.anchor}</h3>{f'<p>{s.shown}</p>' * (s.number % 2 == 0)}<p>{s.teaser}</p>")
+    assert days(html) == [None if s.number % 2 else s.day for s in STORIES[:6]]
+
+
+@pytest.mark.parametrize("shown", ["4 years ago", "March 2025"])
+def test_the_pages_data_gives_the_day_that_the_card_leaves_open(shown):
+    posts = [{"title": s.title, "url": s.href, "date": str(s.day)} for s in STORIES[:6]]
+    html = each(lambda s: f"<div><h3>{s.anchor}</h3><span class='date'>{shown}</span></div>")
+    assert days(f"{html}<script type='application/json'>{json.dumps({'posts': posts})}</script>") == DAYS
+
+
+def test_the_month_in_an_address_gives_a_day_its_year():
+    html = each(lambda s: f"<li>{s.day:%d %B} <a href='/2019/{s.day:%m}{s.href}'>{s.title}</a></li>")
+    assert days(f"<ul>{html}</ul>") == [day.replace(year=2019) for day in DAYS]
+
+
+@pytest.mark.parametrize("byline", ["{} • by Ines Marwick", "By Ines Marwick | {}", "Ines Marwick <b>{}</b>"])
+def test_an_author_on_the_dates_line(byline):
+    html = each(
+        lambda s: f"<div><h3>{s.anchor}</h3><p>{s.teaser}</p><small>{byline.format(s.shown)}</small></div>"
+    )
+    assert column(html, "author") == ["Ines Marwick"] * 6
+
+
+def test_a_table_names_its_authors_column():
+    html = each(lambda s: f"<tr><td>Notice</td><td>{s.anchor}</td><td>총무과</td><td>{s.day}</td></tr>")
+    assert (
+        column(f"<table><tr><th>구분<th>제목<th>작성자<th>작성일</tr>{html}</table>", "author")
+        == ["총무과"] * 6
+    )
+
+
+def test_a_lone_story_takes_neither_the_pages_heading_nor_the_footers_date():
+    html = (
+        f"<title>Posts tagged ships</title><article><h1 class='title'>Posts tagged ships</h1><li>{STORIES[0].anchor}"
+        "</article><div><a href='/other'>Another headline of this site, far below</a></div>"
+        "<footer>Built <time datetime='2026-01-02'>in January</time></footer>"
+    )
+    assert rows(read(html, f"{SITE}/tag/harbour"))[0] == (STORIES[0].title, STORIES[0].link, None)

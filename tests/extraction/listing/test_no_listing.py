@@ -40,6 +40,7 @@ def test_single_article(below, aside):
             f"{PROSE}<p>See also <a href='/history'>the long history of the port and its people</a>.</p>",
         ),
         ("manual", each(lambda s: f"<h2 id='s{s.number}'>1.{s.number} {s.title}</h2><p>{s.teaser}</p>")),
+        ("guide", each(lambda s: f"<h2 id='s{s.number}'>2.{s.number + 1}. Berths</h2><p>{s.teaser}</p>")),
         ("news/", "<p>There is no news at the moment.</p>"),
     ],
 )
@@ -47,6 +48,31 @@ def test_other_pages(path, main):
     feed = read(page(main, heading=path.title()), f"{SITE}/{path}")
     assert feed["items"] == []
     assert feed["provenance"]["confidence"] == 0
+    assert feed["provenance"]["warnings"] == ["No list of stories was found."]
+
+
+@pytest.mark.parametrize(
+    ("links", "listing"),
+    [
+        (
+            "<p class='breadcrumbs'><a href='/'>Home</a> <a href='/town'>Town</a> <a href=''>This</a></p>",
+            "/town",
+        ),
+        (
+            "<a href='/news/2026/'>2026</a> <a href='/news/'>All</a> <a rel='category' href='/c/1'>Town</a>",
+            "/news/",
+        ),
+        ("<a rel='category tag' href='/category/town/'>Town</a>", "/category/town/"),
+        ("<a rel='up' href='https://elsewhere.example/news/'>News</a>", "/"),
+    ],
+)
+def test_a_single_story_says_so_and_names_its_listing(links, listing):
+    html = page(f"<time>{STORY.shown}</time>{PROSE}{links}", heading=STORY.title)
+    feed = read(html, f"{SITE}/news/2026/harbour-bridge-reopens-today")
+    assert (
+        feed["provenance"]["warnings"][-1]
+        == f"This page is a single story. Its listing may be {SITE}{listing}"
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from feedwright.extraction.listing.analysis import Analysis
 from feedwright.extraction.listing.groups import Group
 from feedwright.extraction.listing.index import PageIndex
-from feedwright.extraction.listing.ranking import shipped_models
+from feedwright.extraction.listing.models import shipped_models
 from feedwright.extraction.listing.tree import Node
 from feedwright.extraction.spec.deriving import can_be_selected
 from feedwright.formats.text import one_line

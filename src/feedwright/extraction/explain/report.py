@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from feedwright.extraction.explain.lists import clusters_of, verdict_on
+from feedwright.extraction.feeds import listing_for_story
 from feedwright.extraction.listing.analysis import IS_LISTING, Analysis, analyse
 from feedwright.extraction.outcome import Job, Outcome
 from feedwright.extraction.request import ReadRequest
@@ -59,6 +60,10 @@ def explain(job: Job, outcome: Outcome, feed: Feed, *, needs_script: bool) -> Re
         error=Problem(failure.code, failure.message, failure.hint) if failure else None,
         source_arguments=(url,),
     )
+    if not outcome.drafts and (listing := listing_for_story(outcome)):
+        report.hints.append(
+            Suggestion("Read the listing that this story belongs to.", "extract", url=redact(listing))
+        )
     report.hints.extend(_suggestions(report, job.request, needs_script=needs_script))
     return report
 

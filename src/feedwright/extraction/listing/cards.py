@@ -45,6 +45,11 @@ class Part:
         """Of the box and its ancestors inside the card."""
         self.opens_line = opens_line
 
+    def copy(self) -> Part:
+        twin = Part(self.start, self.node, self.anchor, self.marks, self.opens_line)
+        twin.end, twin.slot, twin.text, twin.date_span = self.end, self.slot, self.text, self.date_span
+        return twin
+
 
 def cut_parts(cards: list[Card], page_index: PageIndex) -> None:
     owners, locate = page_index.tree.owners, page_index.places.locate
@@ -182,6 +187,8 @@ class Card:
     start: int
     end: int
     """The range of texts, which in a flat run reaches over the box's siblings."""
+    opener: Node | None = None
+    """The heading or date that opens it, if it is a whole entry."""
     parts: list[Part] = field(default_factory=list)
     title: Part | None = None
 

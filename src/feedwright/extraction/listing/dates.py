@@ -1,22 +1,31 @@
-"""Each card's publication date: from the card, from a heading above it, or from its address."""
+"""Each card's publication date: in the card, beside it, or in a heading above it."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from datetime import datetime
+from collections.abc import Hashable, Iterator
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from feedwright.dates import DateMatch
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card
 from feedwright.extraction.listing.date_spans import DateSpan
 from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.models import Ballot, Features
 from feedwright.extraction.listing.phrases import names_version
-from feedwright.extraction.listing.tree import HEADINGS, Node, common_ancestor, marks_between
+from feedwright.extraction.listing.tree import (
+    HEADINGS,
+    Node,
+    common_ancestor,
+    count_between,
+    marks_between,
+    widest_between,
+)
 
-_LABEL_SCORES = {"published": 1.5, "updated": -1.5, "other": -2.0, None: 0.0}
 _DATE_ATTRIBUTE = re.compile(r"date|time|publish|created|unix|epoch|^data-(?:ts|utc|utime)$")
 _OTHER_ATTRIBUTE = re.compile(r"modif|updat|expir|end|format|zone|read|duration|timeout")
 _PERIOD = re.compile(r"[~～〜]|\d{4}.{4,}\s[-–—]\s.*\d{4}")
@@ -24,184 +33,237 @@ _YEAR_HEADING = re.compile(r"\D{0,16}?((?:19|20)\d\d)(?:\D{1,3}\d{1,2})?\D{0,12}
 _YEAR_TAB = re.compile(r"(?:19|20)\d\d\D{0,2}")
 # A date heading stands at most this many texts before its first card.
 _HEADING_REACH = 12
+_MOST_DATES_OF_A_CARD = 6
+_MOST_DAYS_COMPARED = 8
+_INSIDE = dict.fromkeys(
+    ["above", "below", "carried", "other_side", "like_inside", "lone", "lone_heading", "shared_plain"], 0.0
+)
+
+Column = list[DateSpan | None]
+"""A date, or none, for each card of a list."""
 
 
-def choose_date_spans(cards: list[Card], page_index: PageIndex) -> list[DateSpan | None]:
+class Dating(NamedTuple):
+    slot: Hashable
+    text: str
+    span: DateSpan
+    of_column: Features
+
+
+def choose_date_spans(cards: list[Card], page_index: PageIndex) -> Column:
     """The date that the page shows for each card of one list."""
-    inside = _inside(cards, page_index)
-    lacking = [
-        position for position, date_span in enumerate(inside) if not (date_span and date_span.stands_alone)
+    ballot = date_ballot(cards, page_index)
+    chosen = [
+        winner and _with_clock(winner.span, [each.span for each in own], page_index)
+        for winner, own in zip(ballot.winners(page_index.models.date), ballot.candidates, strict=True)
     ]
-    if lacking:
-        # Where a day has one story its heading falls inside the card, and outside where it has more.
-        paths = {date_span.node.path for date_span in inside if date_span and date_span.stands_alone}
-        outside = _outside(cards, paths, page_index)
-        mostly = (
-            len(lacking) > len(cards) / 2 and sum(bool(outside[at]) for at in lacking) >= len(lacking) / 2
-        )
-        for at in lacking:
-            if (shared := outside[at]) and (mostly or page_index.places.locate(shared.node).path in paths):
-                inside[at] = _under_heading(inside[at], shared, page_index)
-    date_spans = _with_attributes(inside, cards, page_index)
-    return _with_years(_carried_down(date_spans, cards), cards, page_index)
+    return _with_years(_with_attributes(chosen, cards, page_index), cards, page_index)
 
 
-def _carried_down(date_spans: list[DateSpan | None], cards: list[Card]) -> list[DateSpan | None]:
-    """Some lists print a day on its first story only. They never show one day twice."""
-    shown = [(date_span, card) for date_span, card in zip(date_spans, cards, strict=True) if date_span]
-    if not date_spans[0] or not 2 <= len(shown) < len(cards):
-        return date_spans
-    days = {date_span.match.readings for date_span, _ in shown}
-    lead_their_cards = all(
-        date_span.start < card.link.node.text_start
-        and date_span.stands_alone
-        and not date_span.match.has_time
-        for date_span, card in shown
-    )
-    if len(days) < len(shown) or not lead_their_cards:
-        return date_spans
-    carried = date_spans[:1]
-    for date_span in date_spans[1:]:
-        carried.append(date_span or carried[-1])
-    return carried
-
-
-def _inside(cards: list[Card], page_index: PageIndex) -> list[DateSpan | None]:
-    slots: defaultdict[tuple[int, int], dict[Card, DateSpan]] = defaultdict(dict)
-    for card in cards:
+def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
+    inside: defaultdict[tuple[int, int], Column] = defaultdict(lambda: [None] * len(cards))
+    lacking = set(range(len(cards)))
+    for at, card in enumerate(cards):
         seen: dict[int, int] = {}
-        for date_span in page_index.date_spans.between(
-            card.node.text_start, min(card.end, card.node.text_end)
-        )[:8]:
-            path = page_index.places.locate(date_span.node).path
+        spans = page_index.date_spans.between(card.node.text_start, min(card.end, card.node.text_end))
+        for span in spans[:_MOST_DATES_OF_A_CARD]:
+            path = page_index.places.locate(span.node).path
             seen[path] = ordinal = seen.get(path, -1) + 1
-            slots[path, ordinal][card] = date_span
-    chosen: dict[Card, tuple[float, DateSpan]] = {}
-    for column in slots.values():
-        coverage = len(column) / len(cards)
-        scores = [_score(date_span, card, coverage, page_index) for card, date_span in column.items()]
-        vote = sum(scores) / len(scores) + 2 * coverage
-        if len(slots) > 1:
-            vote += _plausibility(list(column.values()), page_index)
-        for (card, date_span), score in zip(column.items(), scores, strict=True):
-            if score > -3 and vote > 0 and vote + 0.3 * score > chosen.get(card, (-9.0,))[0]:
-                chosen[card] = vote + 0.3 * score, date_span
-    return [chosen[card][1] if card in chosen else None for card in cards]
+            inside[path, ordinal][at] = span
+            in_title = card.title and card.title.date_span is span and span.match.rest
+            if span.stands_alone and not in_title:
+                lacking.discard(at)
+    columns = [(column, _INSIDE) for column in inside.values()]
+    if lacking:
+        borrowed = [*_carried_down(list(inside.values()), cards), *_outside(cards, set(inside), page_index)]
+        columns += [(column, _INSIDE | signs) for column, signs in borrowed]
+    candidates: list[list[Dating]] = [[] for _ in cards]
+    measured: list[Features] = []
+    for slot, (column, signs) in enumerate(columns):
+        spans = [span for span in column if span]
+        is_contested = len(columns) > 1 or not spans[0].stands_alone
+        of_column = signs | _of_days(spans[: _MOST_DAYS_COMPARED * is_contested], page_index)
+        of_column["few_lack"] = signs is not _INSIDE and len(lacking) <= len(cards) / 2
+        of_column["reach"] = len(spans) / len(cards)
+        measured.append(of_column)
+        for at, own in enumerate(column):
+            if own and (signs is _INSIDE or at in lacking):
+                candidates[at].append(Dating(slot, "", own, of_column))
+    # A front page is in no order at all, so disorder tells only against a column that has a more orderly rival.
+    for own_signs in measured:
+        rivals = [other["unordered"] for other in measured if other["reach"] >= 0.8 * own_signs["reach"]]
+        own_signs["disorder"] = own_signs["unordered"] - min(rivals)
+    return Ballot(candidates, partial(_measure, cards, page_index))
 
 
-def _score(date_span: DateSpan, card: Card, coverage: float, page_index: PageIndex) -> float:
-    match, title = date_span.match, card.title
-    marks = marks_between(date_span.node, card.node)
-    score = (
-        2.0 + date_span.declared + _LABEL_SCORES[match.label] + bool(marks & v.DATE) + 0.3 * match.has_year
+def _of_days(spans: list[DateSpan], page_index: PageIndex) -> Features:
+    """Publication dates lie in the past and run in order, which deadlines and running times need not."""
+    settled = page_index.dates.settle([span.match for span in spans]) if spans else []
+    days = [day for day in settled if day and day <= page_index.options.now]
+    clocks = [span.match.clock for span in spans if span.match.clock and not span.match.readings]
+    return {
+        "to_come": 1 - len(days) / len(spans) if spans else 0,
+        "unordered": sum(earlier < later for earlier, later in pairwise(days)) / max(len(days) - 1, 2),
+        "clock_disorder": sum(earlier < later for earlier, later in pairwise(clocks))
+        / max(len(clocks) - 1, 2),
+        "one_day": len(days) > 4 and len(set(days)) == 1,
+    }
+
+
+def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, _: float) -> Features:
+    card, span, tree = cards[at], dating.span, page_index.tree
+    match, node, title, reach = (
+        span.match,
+        page_index.places.locate(span.node),
+        card.title,
+        dating.of_column["reach"],
     )
-    score -= 1.5 * bool(marks & (v.UPDATED | v.COMMENTS)) + 0.5 * bool(marks & v.HIDDEN) + (not match.has_day)
-    score -= min(match.rest, 60) / 20 + 0.05 * min(date_span.start - card.start, 10)
-    if match.weak and not marks & v.DATE:
-        score -= 1.5 if coverage >= 0.6 and match.rest < 20 else 4.5
-    if date_span.declared:
-        return score
-    text = page_index.tree.words[date_span.start]
-    if match.rest < 4 or names_version(text):
-        return score - 1.5 * bool(_PERIOD.search(text))
-    in_title = title is not None and title.start <= date_span.start < title.end
-    if in_title or (
-        match.rest > 40 and not marks & (v.DATE | v.META | v.AUTHOR) and match.label != "published"
-    ):
-        # Within a headline or a teaser, only a date that every card has at the edge is the story's own.
-        at_edge = match.start <= (1 if in_title else 30) or len(text) - match.end <= 2
-        in_every_byline = not in_title and coverage >= 0.8 and len(text) < 110 and text[-1] not in ".…"
-        if not (at_edge or in_every_byline) or coverage < 0.6 or (match.relative and match.start > 1):
-            return -9
-    return score
+    is_inside = card.node.holds(node)
+    marks = marks_between(node, card.node if is_inside else common_ancestor(node, card.node))
+    text = "" if span.declared else tree.words[span.start]
+    in_text = match.rest >= 4 and bool(text) and not names_version(text)
+    in_title = in_text and title is not None and title.start <= span.start < title.end
+    in_prose = in_text and not in_title and match.rest > 40
+    at_edge = match.start <= (1 if in_title else 30) or len(text) - match.end <= 2
+    is_clock = match.weak and not match.readings and match.clock is not None
+    anchor = node.element.closest("a[href]") if match.weak else None
+    return dating.of_column | {
+        "unordered": dating.of_column["unordered"] * (match.weak and not is_clock),
+        "declared": span.declared,
+        "published": match.label == "published",
+        "updated": match.label == "updated" or bool(marks & (v.UPDATED | v.COMMENTS)),
+        "other_label": match.label == "other",
+        "own_plain_day": is_inside and span.stands_alone and not in_text,
+        "marked": bool(marks & v.DATE),
+        "in_byline": bool(marks & (v.META | v.AUTHOR)),
+        "hidden": bool(marks & v.HIDDEN),
+        "heading": not is_inside and bool(marks & v.HEADING),
+        "no_day": not match.has_day,
+        "has_year": match.has_year,
+        "rest": min(match.rest, 60) / 60,
+        "position": min(abs(span.start - card.start), 12) / 12,
+        "weak": match.weak and not marks & v.DATE,
+        "weak_and_rare": match.weak * (1 - reach),
+        "weak_in_text": match.weak and match.rest >= 12,
+        "weak_tag": match.weak
+        and (bool(marks & v.CATEGORY) or "tag" in ((anchor and anchor.attr("href")) or "")),
+        "bare_clock": is_clock,
+        "worded_clock": is_clock and any(map(str.isalpha, text[match.start : match.end])),
+        "running_time": is_clock
+        and (bool(marks & (v.DURATION | v.BADGE)) or _lies_on_picture(node, page_index)),
+        "period": _PERIOD.search(text) is not None,
+        "in_title": in_title,
+        "in_prose": in_prose,
+        "mid_text": (in_title or in_prose) and not at_edge,
+        "mention": (in_title or in_prose) * (1 - reach),
+        "in_sentence": in_prose and (len(text) >= 110 or text[-1] in ".…"),
+        "age_in_text": (in_title or in_prose) and match.relative and match.start > 1,
+        "of_other_story": not is_inside and _stands_by_other_story(node, cards, at, page_index),
+    }
 
 
-def _plausibility(column: list[DateSpan], page_index: PageIndex) -> float:
-    """Publication dates lie in the past and run in order, which deadlines and event days need not."""
-    reader = page_index.dates
-    days = [day for day in reader.settle([date_span.match for date_span in column[:12]]) if day]
-    past = sum(day <= page_index.options.now for day in days) / len(column[:12])
-    return 3 * (past - 1) + _orderliness(days) - (len(days) > 4 and len(set(days)) == 1) * 0.5
+def _lies_on_picture(node: Node, page_index: PageIndex) -> bool:
+    while node.parent and node.parent.text_end - node.parent.text_start == 1:
+        node = node.parent
+    return count_between(page_index.tree.image_indexes, node.index, node.end) > 0
 
 
-def _orderliness(days: list[datetime]) -> float:
-    if len(days) < 3:
-        return 0.7
-    return sum(earlier >= later for earlier, later in pairwise(days)) / (len(days) - 1)
+def _stands_by_other_story(node: Node, cards: list[Card], at: int, page_index: PageIndex) -> bool:
+    """Whether a date between the cards shares its box with a headline that is none of theirs."""
+    if node.holds(cards[at].node):
+        return False
+    while at > 0 and cards[at].node.index > node.index:
+        at -= 1
+    first, *later = (card.node.index for card in cards[at : at + 2])
+    after, before = (first, min([*later, len(page_index.tree.nodes)])) if first < node.index else (0, first)
+    box = widest_between(node, after, before)
+    return count_between(page_index.headline_indexes, box.index, box.end) > 0
 
 
-def _outside(cards: list[Card], known_paths: set[int], page_index: PageIndex) -> list[DateSpan | None]:
+def _carried_down(columns: list[Column], cards: list[Card]) -> Iterator[tuple[Column, Features]]:
+    """Some lists print a day on its first story only. They never show one day twice."""
+    for column in columns:
+        shown = [(span, card) for span, card in zip(column, cards, strict=True) if span]
+        if column[0] and 2 <= len({span.match.readings for span, _ in shown}) == len(shown) < len(cards):
+            leads = (
+                span.start < card.link.node.text_start and not span.match.has_time for span, card in shown
+            )
+            if all(leads):
+                carried = column[:1]
+                for own in column[1:]:
+                    carried.append(own or carried[-1])
+                yield carried, {"carried": 1}
+
+
+def _outside(
+    cards: list[Card], slots_inside: set[tuple[int, int]], page_index: PageIndex
+) -> Iterator[tuple[Column, Features]]:
     """Dates that stand between the cards: siblings in a flat run, or headings over several cards."""
-    starts = [card.node.text_start for card in cards]
-    slots: defaultdict[tuple[object, ...], list[DateSpan]] = defaultdict(list)
-    for date_span in page_index.date_spans.between(starts[0] - _HEADING_REACH, cards[-1].end + 2):
-        at = bisect_right(starts, date_span.start) - 1
-        if (at < 0 or date_span.start >= cards[at].node.text_end) and _could_cover_cards(
-            date_span, page_index
+    starts, locate = [card.node.text_start for card in cards], page_index.places.locate
+    alike: defaultdict[tuple[object, ...], list[DateSpan]] = defaultdict(list)
+    for span in page_index.date_spans.between(starts[0] - _HEADING_REACH, cards[-1].end + 2):
+        at, match = bisect_right(starts, span.start) - 1, span.match
+        is_between = at < 0 or span.start >= cards[at].node.text_end
+        is_day = match.has_day and not (match.weak and match.rest)
+        if (
+            is_between
+            and is_day
+            and (span.stands_alone or match.start <= 1 or locate(span.node).zone & v.HEADING)
         ):
-            name = v.read_names(date_span.node.element.attr("class") or "")[1][0]
-            slots[date_span.node.tag, name, date_span.match.label].append(date_span)
-    for column in slots.values():
+            name = v.read_names(span.node.element.attr("class") or "")[1][0]
+            alike[span.node.tag, name, match.label].append(span)
+    for spans in alike.values():
         # Of the dates above the list, all but the last belong to something else.
-        del column[: max(sum(date_span.start < starts[0] for date_span in column) - 1, 0)]
-    columns = [
-        _following(column, cards) if _dates_follow(column, cards) else _preceding(column, cards)
-        for column in slots.values()
-        if len(column) > 1
-        or page_index.places.locate(column[0].node).path in known_paths
-        or _heads_the_list(column[0], cards, page_index)
-    ]
-    return max(
-        columns, key=lambda column: _cover_rank(column, cards, page_index), default=[None] * len(cards)
-    )
+        del spans[: max(sum(span.start < starts[0] for span in spans) - 1, 0)]
+        first = locate(spans[0].node)
+        # Where a day has one story its heading falls inside the card, and outside where it has more.
+        like_inside = (first.path, 0) in slots_inside
+        is_heading = bool(first.zone & v.HEADING) or first.tag in ("dt", "th", "caption")
+        is_lone, follow = len(spans) == 1 and not like_inside, _dates_follow(spans, cards)
+        # A lone date that is no heading is more often today's, in the page's masthead.
+        if is_lone and not is_heading and len(cards) > 1:
+            continue
+        for side, column in (("above", _preceding(spans, cards)), ("below", _following(spans, cards))):
+            if dated := len(column) - column.count(None):
+                yield (
+                    column,
+                    {
+                        side: 1,
+                        "other_side": (side == "below")
+                        != (follow and not (is_heading and len(spans) < 0.7 * len(cards))),
+                        "like_inside": like_inside and side == "above",
+                        "lone": is_lone,
+                        "lone_heading": is_lone and is_heading and 0 <= starts[0] - spans[0].end <= 6,
+                        "shared_plain": dated > len(spans) and not is_heading and spans[0].start > starts[0],
+                    },
+                )
 
 
-def _cover_rank(column: list[DateSpan | None], cards: list[Card], page_index: PageIndex) -> tuple[float, int]:
-    pairs = [(date_span, card) for date_span, card in zip(column, cards, strict=True) if date_span]
-    if not pairs:
-        return 0, 0
-    first, card = pairs[0]
-    worth = 1 + 0.1 * _LABEL_SCORES[first.match.label] - 0.2 * first.match.weak
-    worth += 0.1 * bool(page_index.places.locate(first.node).zone & (v.HEADING | v.DATE))
-    return len(pairs) * worth, -abs(card.node.text_start - first.start)
-
-
-def _could_cover_cards(date_span: DateSpan, page_index: PageIndex) -> bool:
-    match = date_span.match
-    if not match.has_day or (match.weak and match.rest):
-        return False
-    return (
-        date_span.stands_alone
-        or bool(page_index.places.locate(date_span.node).zone & v.HEADING)
-        or match.start <= 1
-    )
-
-
-def _dates_follow(column: list[DateSpan], cards: list[Card]) -> bool:
-    """Whether each date comes after its card."""
-    first, last = cards[0], cards[-1]
-    if len(column) < 0.7 * len(cards):
-        return False
-    if column[0].start > first.node.text_start:
-        return column[-1].start >= last.node.text_end or last.node.text_end > last.link.node.text_end
-    if column[-1].start < last.node.text_end:
-        return False
+def _dates_follow(spans: list[DateSpan], cards: list[Card]) -> bool:
+    """Whether the dates come after their cards, to judge by the first and the last."""
+    first, last = cards[0].node, cards[-1].node
+    if spans[0].start > first.text_start:
+        return (
+            spans[0].start < cards[min(1, len(cards) - 1)].node.text_start or spans[-1].start >= last.text_end
+        )
     # One date more than cards: the odd one is the one that stands further off.
-    return first.node.text_start - column[0].end >= column[-1].start - last.node.text_end
+    return first.text_start - spans[0].end >= spans[-1].start - last.text_end >= 0
 
 
-def _following(column: list[DateSpan], cards: list[Card]) -> list[DateSpan | None]:
+def _following(column: list[DateSpan], cards: list[Card]) -> Column:
     starts = [card.node.text_start for card in cards]
-    assigned: list[DateSpan | None] = [None] * len(cards)
+    assigned: Column = [None] * len(cards)
     for date_span in reversed(column):
-        if at := bisect_right(starts, date_span.start):
+        at = bisect_right(starts, date_span.start)
+        # Beyond the element that holds the cards, it is the footer's or another block's.
+        if at and len(cards) > 1 and (cards[at - 1].node.parent or cards[0].node).holds(date_span.node):
             assigned[at - 1] = date_span
     return assigned
 
 
-def _preceding(column: list[DateSpan], cards: list[Card]) -> list[DateSpan | None]:
+def _preceding(column: list[DateSpan], cards: list[Card]) -> Column:
     starts = [date_span.start for date_span in column]
-    assigned: list[DateSpan | None] = []
+    assigned: Column = []
     scopes: dict[int, Node] = {}
     for card in cards:
         at = bisect_right(starts, card.node.text_start - 1) - 1
@@ -213,34 +275,20 @@ def _preceding(column: list[DateSpan], cards: list[Card]) -> list[DateSpan | Non
     return assigned
 
 
-def _heads_the_list(date_span: DateSpan, cards: list[Card], page_index: PageIndex) -> bool:
-    """Whether a lone date belongs to the cards, and is not today's date in the page's masthead."""
-    node, first = page_index.places.locate(date_span.node), cards[0].node
-    if date_span.match.label in ("updated", "other") or not 0 <= first.text_start - date_span.end <= 6:
-        return False
-    shared = common_ancestor(node, first)
-    if len(cards) == 1:
-        return shared is first.parent and first.text_start == date_span.end and not date_span.match.rest
-    marks = marks_between(node, shared)
-    return not marks & (v.NAVIGATION | v.ASIDE) and bool(
-        marks & v.HEADING or node.tag in ("dt", "th", "caption")
-    )
+def _with_clock(day: DateSpan, others: list[DateSpan], page_index: PageIndex) -> DateSpan:
+    """The day of a heading, with the time of day that the card shows."""
+    own = next((span for span in others if span.match.weak and span.match.has_time), None)
+    if own and own.start > day.start and not day.match.has_time and not day.declared:
+        words = page_index.tree.words
+        text = " ".join(words[day.start : day.end])[day.match.start : day.match.end]
+        match = page_index.dates.find(f"{text} {words[own.start][own.match.start : own.match.end]}")
+        is_running_time = own.node.marks & v.DURATION or _lies_on_picture(own.node, page_index)
+        if match and match.has_time and not match.weak and not is_running_time:
+            return day._replace(match=match._replace(start=day.match.start, end=day.match.end))
+    return day
 
 
-def _under_heading(own: DateSpan | None, shared: DateSpan, page_index: PageIndex) -> DateSpan:
-    """The heading's day, with the time of day that the card shows."""
-    if own and own.match.has_time and own.match.weak and not shared.match.has_time and not shared.declared:
-        tree = page_index.tree
-        day = " ".join(tree.words[shared.start : shared.end])[shared.match.start : shared.match.end]
-        clock = tree.words[own.start][own.match.start : own.match.end]
-        if (match := page_index.dates.find(f"{day} {clock}")) and match.has_time and not match.weak:
-            return shared._replace(match=match)
-    return shared
-
-
-def _with_attributes(
-    date_spans: list[DateSpan | None], cards: list[Card], page_index: PageIndex
-) -> list[DateSpan | None]:
+def _with_attributes(date_spans: Column, cards: list[Card], page_index: PageIndex) -> Column:
     """Puts an exact date from an attribute in the place of one that is vague or missing."""
     result = []
     misses = 0
@@ -282,9 +330,7 @@ def _may_hold_date(node: Node, name: str) -> bool:
     return bool(_DATE_ATTRIBUTE.search(name)) and not _OTHER_ATTRIBUTE.search(name)
 
 
-def _with_years(
-    date_spans: list[DateSpan | None], cards: list[Card], page_index: PageIndex
-) -> list[DateSpan | None]:
+def _with_years(date_spans: Column, cards: list[Card], page_index: PageIndex) -> Column:
     """Gives dates without a year the one of the heading above them, as in an archive."""
     if not any(
         date_span and date_span.match.readings and not date_span.match.has_year for date_span in date_spans
@@ -294,12 +340,10 @@ def _with_years(
     for above, card in zip([0, *(card.node.text_end for card in cards)], cards, strict=False):
         # Where a year has one story, its heading falls inside that card.
         first = max(card.start - _HEADING_REACH // 3, above)
-        for index in range(first, card.start + (card.link.node.text_start > card.start)):
-            owner = page_index.tree.owners[index]
-            is_own_line = owner.text_end - owner.text_start == 1 and (
-                index < card.start or owner.tag in HEADINGS
-            )
-            found = is_own_line and _YEAR_HEADING.fullmatch(page_index.tree.words[index])
+        for index in range(first, max(card.start, min(card.link.node.text_start, card.start + 4))):
+            owner, text = page_index.tree.owners[index], page_index.tree.words[index]
+            may_head = index < card.start or owner.tag in HEADINGS or _YEAR_TAB.fullmatch(text)
+            found = may_head and owner.text_end - owner.text_start == 1 and _YEAR_HEADING.fullmatch(text)
             if found and (owner.tag in HEADINGS or not _is_in_row_of_years(index, page_index)):
                 starts.append(index)
                 years.append(int(found[1]))

@@ -4,48 +4,77 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from functools import partial
+from typing import NamedTuple
 
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part
 from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.models import Ballot, Features
 from feedwright.extraction.listing.phrases import BYLINE_LABEL, is_link_filler
-from feedwright.extraction.listing.tree import Node, common_ancestor, text_weight
+from feedwright.extraction.listing.tree import (
+    Node,
+    common_ancestor,
+    count_between,
+    marks_between,
+    text_weight,
+)
 from feedwright.page import Element
 from feedwright.page.images import image_address
 
 _NO_TEASER = v.AUTHOR | v.DATE | v.CATEGORY | v.BADGE | v.SOCIAL | v.CAPTION | v.UNSEEN | v.COMMENTS | v.MORE
-_SHORTEST_TEASER = 30
+_SHORTEST_TEASER = 15
 _LONGEST_TEASER = 600
+_MOST_CANDIDATES = 4
 _AUTHOR_ADDRESS = re.compile(
-    r"/(?:authors?|autor(?:es|en|e)?|auteurs?|by|users?|members?)/(?!login|register|sign)|[?&]author="
+    r"[/?](?:authors?|autor(?:es|en|e|i)?|auteurs?|by|users?|members?|profiles?|u)/(?!login|register|sign)"
+    r"|[?&]author=|/@\w+/?$"
 )
 _CATEGORY_ADDRESS = re.compile(
     r"/(?:tags?|categor\w+|kategor\w+|topics?|them(?:a|en)|rubri\w+|label)/|[?&](?:cat|tag)="
 )
-_NO_PICTURE = re.compile(r"avatar|emoji|\bicons?\b|smilie|/flags?/|(?:arrow|chevron|logo)[\w-]*\.svg")
+_PORTRAIT = re.compile(r"avatar|author|profile|userpic")
+_ORNAMENT = re.compile(r"emoji|\bico(?:ns?)?(?:\b|_)|smilie|/flags?/|arrow|chevron|bullet|badge|\bbtn|button")
 _BACKDROPS = (
     'amp-img, video, :not(img, source):is([style*="url("], [data-src], [data-image], [data-bg], '
     "[data-background], [data-background-image])"
 )
-_MOST_PICTURES = 6
 _SEPARATORS = " ,;|/·•-–—:#[]【】"
+_BETWEEN_FIELDS = re.compile(r"[|·•]|\s[-–—/]\s|\s(?=[Bb]y\s)|\s(?:on|in|am|le|el|em|at)\s*$")
+_LONGEST_BYLINE = 120
+_LONGEST_NAME = 60
+_MOST_AUTHORS = 5
 
 
-def find_teasers(cards: list[Card], titles: list[str], page_index: PageIndex) -> list[Part | None]:
+def teaser_ballot(cards: list[Card], titles: list[str], page_index: PageIndex) -> Ballot[Part]:
     lines = [_teaser_lines(card, title, page_index) for card, title in zip(cards, titles, strict=True)]
-    repeats = Counter(line.text for own in lines for line in own)
-    stock = {text for text, count in repeats.items() if count > max(2, len(cards) / 2)}
-    return [
-        max((line for line in own if line.text not in stock), key=_teaser_rank, default=None) for own in lines
-    ]
+
+    def measure(line: Part, at: int, _: float) -> Features:
+        card, text, weight = cards[at], line.text, text_weight(line.text)
+        return v.describe(line.marks, line.node.marks) | {
+            "shortness": max(45 - weight, 0) / 30,
+            "length": min(weight, 140) / 140,
+            "paragraph": line.node.tag == "p",
+            "cell": line.node.tag == "td",
+            "list_item": line.node.tag == "li" and line.node is not card.node,
+            "sentence": text[-1] in ".…]。!?！”",
+            "fields": min(sum(map(text.count, "|·•:：")) * 30 / weight, 1),
+            "figures": min(sum(map(str.isdigit, text[:60])) / 10, 1),
+            "byline": weight < _LONGEST_BYLINE and BYLINE_LABEL.match(text) is not None,
+            "in_other_link": line.anchor is not None and line.anchor not in card.link.anchors,
+            "before_title": card.title is not None and line.start < card.title.start,
+            "position": lines[at].index(line) / _MOST_CANDIDATES,
+            "outside_card": line.start >= card.node.text_end,
+        }
+
+    return Ballot(lines, measure)
 
 
 def _teaser_lines(card: Card, title: str, page_index: PageIndex) -> list[Part]:
-    """The card's lines of prose, less the headline and the small fields that share a line with them."""
+    """The card's first lines of prose, less the headline and the small fields that share a line with them."""
     lines: list[Part] = []
     line = None
-    weights = page_index.tree.weights
+    tree, anchors = page_index.tree, card.link.anchors
     for part in card.parts:
         is_field = (
             part is card.title
@@ -53,7 +82,7 @@ def _teaser_lines(card: Card, title: str, page_index: PageIndex) -> list[Part]:
             or (part.date_span and part.date_span.match.rest < 25)
             or (part.anchor and is_link_filler(part.text))
             # A short link to the story after its teaser is a "read more", in whatever words.
-            or (line and not line.anchor and part.anchor in card.link.anchors and len(part.text) < 40)
+            or (line and not line.anchor and part.anchor in anchors and len(part.text) < 40)
         )
         if is_field:
             line = None
@@ -61,31 +90,14 @@ def _teaser_lines(card: Card, title: str, page_index: PageIndex) -> list[Part]:
             line.end = part.end
             line.anchor = line.anchor if line.anchor is part.anchor else None
         else:
-            line = Part(part.start, part.node, part.anchor, part.marks, opens_line=True)
-            line.end, line.slot, line.date_span = part.end, part.slot, part.date_span
-            lines.append(line)
-    lines = [line for line in lines if weights[line.end] - weights[line.start] >= _SHORTEST_TEASER / 2]
+            lines.append(line := part.copy())
+    kept = []
     for line in lines:
-        line.text = page_index.tree.text(line.start, line.end).lstrip(_SEPARATORS[:10])
-    return [line for line in lines if _could_be_teaser(line, card, title)]
-
-
-def _could_be_teaser(line: Part, card: Card, title: str) -> bool:
-    text, marked = line.text, line.marks & v.TEASER
-    if text_weight(text) < (_SHORTEST_TEASER / 2 if marked else _SHORTEST_TEASER):
-        return False
-    if text.rstrip(".… ") in title or (title in text and len(text) < len(title) + 25):
-        return False
-    if line.anchor and line.anchor not in card.link.anchors:
-        return False
-    aside = line.marks & (v.AUTHOR | v.CATEGORY | v.CAPTION | v.SOCIAL | v.RELATED) or BYLINE_LABEL.match(
-        text
-    )
-    return bool(marked) or not aside or len(text) > 140
-
-
-def _teaser_rank(line: Part) -> tuple[bool, int]:
-    return bool(line.marks & v.TEASER), min(text_weight(line.text), 80)
+        if tree.weights[line.end] - tree.weights[line.start] >= _SHORTEST_TEASER:
+            line.text = text = tree.text(line.start, line.end).lstrip(_SEPARATORS[:10])
+            if not (text.rstrip(".… ") in title or (title in text and len(text) < len(title) + 25)):
+                kept.append(line)
+    return kept[:_MOST_CANDIDATES]
 
 
 def shortened(teaser: str) -> str:
@@ -95,66 +107,157 @@ def shortened(teaser: str) -> str:
     return (head.rpartition(" ")[0] if " " in head[-40:] else head) + "…"
 
 
-def find_images(cards: list[Card], page_index: PageIndex) -> list[tuple[Node, str] | None]:
+class Picture(NamedTuple):
+    slot: tuple[int, int]
+    text: str
+    """Its address."""
+    node: Node
+
+
+def picture_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Picture]:
     around = common_ancestor(cards[0].node, cards[-1].node).element
     backdrops = {*around.select(_BACKDROPS), *([around] if around.matches(_BACKDROPS) else [])}
-    images = [_image(card, backdrops, page_index) for card in cards]
-    # A picture on nearly every card of a long list is a bullet or a logo.
-    uses = Counter([image[1] for image in images if image])
-    return [image if image and uses[image[1]] <= max(3, 0.8 * len(cards)) else None for image in images]
+    pictures = [_pictures(card, backdrops, page_index) for card in cards]
+
+    def measure(picture: Picture, at: int, _: float) -> Features:
+        card, node, element = cards[at], picture.node, picture.node.element
+        address, anchor = picture.text.lower(), element.closest("a[href]")
+        names = f"{element.attr('class') or ''} {(node.parent or node).element.attr('class') or ''}".lower()
+        in_link = any(own.holds(node) for own in card.link.anchors)
+        width = (element.attr("width") or "").removesuffix("px")
+        is_portrait = bool(
+            _PORTRAIT.search(f"{address} {names}") or marks_between(node, card.node) & v.AUTHOR
+        )
+        return {
+            "in_link": in_link,
+            "in_other_link": anchor is not None and not in_link,
+            "portrait": is_portrait,
+            "portrait_in_link": is_portrait and in_link and not card.link.node.holds(node),
+            "ornament": bool(_ORNAMENT.search(f"{address} {element.attr('class') or ''}".lower())),
+            "logo": "logo" in address,
+            "drawing": address.partition("?")[0].endswith((".svg", ".gif")),
+            "photo": any(ending in address for ending in (".jpg", ".jpeg", ".webp")),
+            "narrow": len(width) == 2 and width.isdecimal(),
+            "responsive": bool(element.attr("srcset") or element.attr("data-src")),
+            "backdrop": node.tag != "img",
+            "named_like_card": card.title is not None
+            and (element.attr("alt") or "")[:20] == card.title.text[:20],
+            "after_title": node.text_start > card.link.node.text_start,
+            "position": pictures[at].index(picture) / _MOST_CANDIDATES,
+        }
+
+    return Ballot(pictures, measure)
 
 
-def _image(card: Card, backdrops: set[Element], page_index: PageIndex) -> tuple[Node, str] | None:
-    tree = page_index.tree
+def _pictures(card: Card, backdrops: set[Element], page_index: PageIndex) -> list[Picture]:
+    tree, indexes = page_index.tree, page_index.tree.image_indexes
     # In a flat run the picture is a sibling, known by the link around it.
     start, end = min(card.node.index, card.link.anchors[0].index), card.node.end
     while card.end > card.node.text_end and end < len(tree.nodes) and tree.nodes[end].text_start < card.end:
         end += 1
-    indexes = tree.image_indexes
     nodes = [tree.nodes[index] for index in indexes[bisect_left(indexes, start) : bisect_left(indexes, end)]]
     if backdrops:
         nodes += [node for node in tree.nodes[start : min(end, start + 120)] if node.element in backdrops]
-    for node in nodes[:_MOST_PICTURES]:
-        if card.end < card.node.text_end and node.text_start >= card.end:
-            continue
-        address = image_address(node.element, page_index.page)
-        if address and not _NO_PICTURE.search(f"{address} {node.element.attr('class') or ''}".lower()):
-            return node, address
-    return None
+    found: dict[str, Picture] = {}
+    for node in nodes[: 2 * _MOST_CANDIDATES]:
+        is_beyond = card.end < card.node.text_end and node.text_start >= card.end
+        if not is_beyond and (address := image_address(node.element, page_index.page)):
+            slot = page_index.places.locate(node).path, len(found)
+            found.setdefault(address, Picture(slot, address, node))
+    return list(found.values())[:_MOST_CANDIDATES]
 
 
-def find_authors(card: Card) -> list[Part]:
-    found = []
-    labelled = False
-    for part in card.parts:
-        after_label, labelled = labelled, False
-        if part is card.title or part.date_span or len(part.text) > 80:
+class Name(NamedTuple):
+    slot: tuple[tuple[int, int], int]
+    text: str
+    part: Part
+    labelled: bool
+    """Whether "by" or the like stands before it."""
+
+
+def author_ballot(cards: list[Card], teasers: list[Part | None], page_index: PageIndex) -> Ballot[Name]:
+    names = [_names(card, teaser, page_index) for card, teaser in zip(cards, teasers, strict=True)]
+    return Ballot(names, partial(_measure_name, cards, names, page_index))
+
+
+def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]:
+    """The short texts that are no other field, cut where a byline joins several."""
+    names = []
+    follows_label = False
+    for part in card.parts[: 4 * _MOST_AUTHORS]:
+        text = part.text
+        if (
+            part is card.title
+            or len(text) > _LONGEST_BYLINE
+            or (teaser and teaser.start <= part.start < teaser.end)
+        ):
+            follows_label = False
             continue
-        label = BYLINE_LABEL.match(part.text + " ")
-        marked = part.marks & v.AUTHOR and not part.node.marks & (v.DATE | v.CATEGORY | v.COMMENTS | v.UNSEEN)
-        linked = _leads_to(part, _AUTHOR_ADDRESS)
-        if label or linked or ((marked or after_label) and not _leads_to(part, _CATEGORY_ADDRESS)):
-            name = author_name(part)
-            labelled = bool(label) and not name
-            if _is_name(name) and (
-                marked or linked or after_label or (name[0].isupper() and name.count(" ") < 4)
-            ):
-                found.append(part)
-    # Around a linked name stand words such as "posted in". Co-authors share a place; a last poster does not.
-    linked_names = [part for part in found if part.anchor and part.anchor not in card.link.anchors]
-    return [part for part in linked_names if part.slot[0] == linked_names[0].slot[0]][:5] or found[:1]
+        pieces = [text]
+        if span := part.date_span:
+            shown = " ".join(page_index.tree.words[span.start : span.end])[span.match.start : span.match.end]
+            has_more = span.match.rest or part.end - part.start > span.end - span.start
+            pieces = text.split(shown, 1) if has_more and shown and shown in text else []
+        for position, piece in enumerate([own for whole in pieces for own in _BETWEEN_FIELDS.split(whole)]):
+            name, labels = BYLINE_LABEL.subn("", piece.lstrip(_SEPARATORS) + " ")
+            name = name.strip(_SEPARATORS)
+            if 1 < len(name) <= _LONGEST_NAME and name.lstrip("@")[:1].isalpha() and piece[-1] not in ":：":
+                names.append(Name((part.slot, position), name, part, bool(labels) or follows_label))
+            follows_label = not name and (bool(labels) or follows_label)
+    return names
+
+
+def _measure_name(
+    cards: list[Card], names: list[list[Name]], page_index: PageIndex, name: Name, at: int, _: float
+) -> Features:
+    card, part, text = cards[at], name.part, name.text
+    words, before = text.split(), card.parts.index(part) - 1
+    is_linked = part.anchor is not None and part.anchor not in card.link.anchors
+    is_capitalised = all(word[0].isupper() for word in (words[0], words[-1])) and not text.isupper()
+    earlier = names[at][: names[at].index(name)]
+    previous = page_index.tree.owners[part.start - 1].index if before >= 0 else card.node.index
+    return v.describe(part.marks, part.node.marks) | {
+        "labelled": name.labelled,
+        "labelled_phrase": name.labelled and (len(words) > 4 or (len(words) > 1 and text[0].islower())),
+        "author_address": is_linked and _leads_to(part, _AUTHOR_ADDRESS),
+        "category_address": is_linked and _leads_to(part, _CATEGORY_ADDRESS),
+        "in_other_link": is_linked,
+        "full_name": is_capitalised and 2 <= len(words) <= 3,
+        "one_word": len(words) == 1,
+        "handle": len(words) == 1
+        and text.isascii()
+        and len(text) > 4
+        and not (text.istitle() or text.isupper()),
+        "small_word": text.islower() and len(text) < 4,
+        "phrase": len(words) > 4,
+        "digits": any(map(str.isdigit, text)),
+        "filler": is_link_filler(text),
+        "with_date": part.date_span is not None,
+        "beside_date": any(own.date_span for own in card.parts[max(before, 0) : before + 3]),
+        "after_picture": before >= 0
+        and count_between(page_index.tree.image_indexes, previous, part.node.index) > 0,
+        "before_title": card.title is not None and part.start < card.title.start,
+        "after_author": any(own.labelled or own.part.marks & v.AUTHOR for own in earlier),
+    }
+
+
+def with_coauthors(first: Name, names: list[Name]) -> list[Name]:
+    """Those who are linked in the same place, as a last poster is not."""
+    anchor = first.part.anchor
+    others = [
+        name
+        for name in names[names.index(first) + 1 :]
+        if anchor
+        and name.part.anchor not in (None, anchor)
+        and name.part.slot[0] == first.part.slot[0]
+        and _leads_to(name.part, _AUTHOR_ADDRESS) >= _leads_to(first.part, _AUTHOR_ADDRESS)
+        and not _leads_to(name.part, _CATEGORY_ADDRESS)
+    ]
+    return [first, *others][:_MOST_AUTHORS]
 
 
 def _leads_to(part: Part, address: re.Pattern[str]) -> bool:
     return part.anchor is not None and address.search(part.anchor.element.attr("href") or "") is not None
-
-
-def author_name(part: Part) -> str:
-    return BYLINE_LABEL.sub("", part.text + " ").strip(_SEPARATORS)
-
-
-def _is_name(text: str) -> bool:
-    return len(text) > 1 and not text[0].isdigit() and not (text.islower() and len(text) < 4)
 
 
 def find_categories(card: Card, teaser: Part | None) -> list[Part]:

@@ -11,6 +11,7 @@ from feedwright.extraction.listing.date_spans import DateSpan
 from feedwright.extraction.listing.groups import Group, own_markup
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, runs_in_prose
+from feedwright.extraction.listing.phrases import ASIDE_WORDS, NEIGHBOUR_WORDS, NEWS_WORDS
 from feedwright.extraction.listing.tree import Node, common_ancestor, count_between, marks_between
 
 _REGIONS = {
@@ -51,11 +52,29 @@ def measure(groups: list[Group], page_index: PageIndex) -> None:
         features["dated_stories"] = features["stories"] * features["dated"]
         features["bulk"] = features["stories"] ** 0.5 * min(features["card_length"], 5.5) ** 3
         features["bulk"] *= features["distinct_links"] * (0.2 if features["in_margin"] else 1)
+    dated_box = any(_is_dated_box(group) for group in groups)
+    for group in groups:
+        features = group.features
+        # On an organisation's home page a small dated box is the news, and the tiles beside it are its services.
+        is_timeless = not features["date_near"] and features["digits"] < 3 and features["slug_words"] < 5
+        features["tiles_by_news"] = dated_box and is_timeless and features["front_page"]
+        # Of two links in each row, the item is the one that names the story, and its page rather than its file.
+        features["second_best_link"] = (features["unnamed"] > 0.5 or features["document"] > 0.5) and any(
+            other.cards == group.cards and _flaws(other) < _flaws(group) for other in groups
+        )
     for name in _RIVALLED:
         largest = max((group.features[name] for group in groups), default=0) or 1
         for group in groups:
             group.features[f"{name}_of_largest"] = group.features[name] / largest
             group.features[name] = log1p(group.features[name])
+
+
+def _is_dated_box(group: Group) -> bool:
+    return group.features["dated"] > 0.9 and len(group.links) >= 3 and not group.features["in_margin"]
+
+
+def _flaws(group: Group) -> tuple[bool, bool]:
+    return group.features["unnamed"] > 0.5, group.features["document"] > 0.5
 
 
 def _of_links(group: Group, page_index: PageIndex) -> dict[str, float]:
@@ -160,7 +179,9 @@ def _of_addresses(group: Group, page_index: PageIndex) -> dict[str, float]:
         "date_in_address": sum(dated) / size,
         "query": sum(query) / size,
         "index_address": sum(index) / size,
-        "service_address": (sum(service) + sum(asset)) / size,
+        "service_address": sum(service) / size,
+        "asset": sum(asset) / size,
+        "one_target": size > 2 and len({address.path for address in addresses}) == 1 and not any(query),
         "document": sum(document) / size,
         "shapes": len(set(shapes)) / size,
         "front_page": own.is_front,
@@ -195,6 +216,11 @@ def _of_place(group: Group, page_index: PageIndex) -> dict[str, float]:
     features["pager_follows"] = (
         pager < len(page_index.pager_starts) and page_index.pager_starts[pager] - end < 8
     )
+    labels = " ".join([text for text in tree.words[max(start - 2, 0) : start + 1] if len(text) < 40]).lower()
+    features["labelled_aside"] = bool(
+        ASIDE_WORDS.search(labels) or (len(group.links) <= 2 and NEIGHBOUR_WORDS.search(labels))
+    )
+    features["labelled_news"] = NEWS_WORDS.search(labels) is not None
     features["after_heading"] = features["under_heading"] = 0
     if heading := page_index.main_heading:
         gap = weights[start] - weights[heading.text_start]
@@ -263,6 +289,9 @@ def measure_relation(group: Group, main: Group, page_index: PageIndex) -> dict[s
         "field_of_main": inside >= 0.8 * size
         and (not own["in_heading"] or own["unnamed"] > 0.5)
         and (one_each or len({link.text for link in group.links}) <= len(group.links) / 2),
+        "label_in_main": inside / size * (1 - max(own["headlines"], own["in_heading"])),
+        "other_widget": own["in_widget"] > other["in_widget"] and own["in_main"] < other["in_main"],
+        "leaves_main": own["in_main"] < other["in_main"],
         "main_pager": other["pager_follows"],
         "main_share": other["span"] * other["density"],
         "main_dated": other["dated"],

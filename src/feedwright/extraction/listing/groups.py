@@ -13,6 +13,7 @@ from feedwright.extraction.addresses import Address, read_address
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, PAGE_ORDER, Link, runs_in_prose
+from feedwright.extraction.listing.models import spread
 from feedwright.extraction.listing.phrases import is_link_filler, names_version
 from feedwright.extraction.listing.tree import Node, Tree, count_between, text_weight, widest_between
 
@@ -30,6 +31,7 @@ _BUTTON = re.compile(
     r"|/(?:shar\w+|intent/\w+|pin/create/\w+|submit|send|bookmark)(?:\.php)?/?\?.{0,300}?=https?[%:]",
     re.IGNORECASE,
 )
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _STYLES = frozenset({"font", "b", "strong", "span", "i", "em", "u", "big"})
 
 
@@ -141,9 +143,9 @@ def find_groups(page_index: PageIndex) -> list[Group]:
 
 
 def _is_hopeless(links: list[Link]) -> bool:
-    """Buttons to share or reply, one address again and again, or a lone link in a menu or footer."""
+    """Buttons to share or reply, a gallery, one address again and again, or a lone link in a menu or footer."""
     first = links[0]
-    if _is_button(first.url) and _is_button(links[-1].url):
+    if _is_no_page(first.url) and _is_no_page(links[-1].url):
         return True
     if len(links) > 2:
         return (
@@ -152,8 +154,10 @@ def _is_hopeless(links: list[Link]) -> bool:
     return bool(first.node.zone & (v.NAVIGATION | v.FOOTER)) and not first.in_heading
 
 
-def _is_button(link: str | None) -> bool:
-    return link is not None and "=" in link and _BUTTON.search(link) is not None
+def _is_no_page(link: str | None) -> bool:
+    if link is None:
+        return False
+    return link.partition("?")[0].lower().endswith(_PICTURES) or ("=" in link and bool(_BUTTON.search(link)))
 
 
 def _with_strays_united(alike: list[list[Link]]) -> list[list[Link]]:
@@ -217,13 +221,6 @@ def _by_role(links: list[Link], page_index: PageIndex) -> list[tuple[list[Link],
 def _kind(link: Link) -> tuple[object, ...]:
     address = read_address(link.url or "")
     return address.site, address.section, address.document
-
-
-def spread(count: int, size: int) -> list[int]:
-    """At most `size` positions below `count`, evenly apart."""
-    if count <= size:
-        return list(range(count))
-    return [step * (count - 1) // (size - 1) for step in range(size)]
 
 
 def cards_around(links: list[Link], page_index: PageIndex) -> list[Node]:

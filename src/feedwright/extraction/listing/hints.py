@@ -13,15 +13,15 @@ from urllib.parse import unquote
 
 from feedwright.extraction.embedded import DataList, data_lists
 from feedwright.extraction.listing import vocabulary as v
-from feedwright.extraction.listing.analysis import Analysis, take_links, take_lists
+from feedwright.extraction.listing.analysis import Analysis, take_entries, take_links, take_lists
 from feedwright.extraction.listing.cards import Card, cut_cards
-from feedwright.extraction.listing.entries import find_entries
+from feedwright.extraction.listing.entries import find_entries, link_entries
 from feedwright.extraction.listing.groups import Group, cards_around
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.items import read_stories
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, Link, without_fragment
 from feedwright.extraction.listing.phrases import is_link_filler
-from feedwright.extraction.listing.ranking import Choice, join, shipped_models
+from feedwright.extraction.listing.ranking import Choice, join
 from feedwright.extraction.listing.tree import HEADINGS, Node, text_weight
 from feedwright.model.feed import Draft
 from feedwright.model.links import clean_link, resolve_link
@@ -96,9 +96,10 @@ def _links_by_anchor(page_index: PageIndex) -> dict[Element, Link]:
 
 
 def _entries_at(nodes: list[Node], page_index: PageIndex) -> list[Card]:
-    entries = find_entries(page_index)
-    cards = entries.cards if entries else []
-    return cards if nodes in ([card.link.node for card in cards], [card.node for card in cards]) else []
+    for entries in find_entries(page_index):
+        if nodes in ([card.link.node for card in entries.cards], [card.node for card in entries.cards]):
+            return link_entries(entries, page_index)
+    return []
 
 
 def _card(run: list[Node], page_index: PageIndex) -> Card:
@@ -227,7 +228,7 @@ def take_groups(analysis: Analysis, groups: list[Group], *, with_sequels: bool =
     ranked, mains = list(copies.values()), [copies[group] for group in groups]
     members = set(mains)
     for main in mains if with_sequels else ():
-        sequels = join(main, ranked, page_index, shipped_models().joins).members
+        sequels = join(main, ranked, page_index, page_index.models.joins).members
         members.update(group for group in sequels if _could_continue(group, main))
     for group in ranked:
         group.belongs = float(group in members)
@@ -278,8 +279,8 @@ def _link_fit(example: Example, link: Link) -> int:
 def _other_reading(page_index: PageIndex, examples: Sequence[Example]) -> Analysis | None:
     """Entries without links, or a list in the page's data."""
     taught = Analysis(page_index, None, is_listing=1.0)
-    if entries := find_entries(page_index):
-        take_lists(taught, [read_stories(entries.cards, page_index)], "entries", _SURE)
+    for entries in find_entries(page_index):
+        take_entries(taught, entries, _SURE)
         if all(example.fit_among(taught.drafts) for example in examples):
             return taught
     if data := best_data(data_lists(page_index.page, page_index.dates), examples):

@@ -9,6 +9,7 @@ from feedwright.extraction.addresses import read_address
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.date_spans import DateSpans
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, find_links
+from feedwright.extraction.listing.models import shipped_models
 from feedwright.extraction.listing.tree import Node, Places, Tree
 from feedwright.model.options import ReadOptions
 from feedwright.page import Page
@@ -19,6 +20,7 @@ class PageIndex:
     def __init__(self, page: Page, options: ReadOptions) -> None:
         self.page = page
         self.options = options
+        self.models = shipped_models()
         self.language = options.language or page_language(page, options.header_language)
         self.dates = DateReader(now=options.now, zone=options.zone, language=self.language)
         self.address = read_address(page.url)

@@ -14,6 +14,7 @@ from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part, cut_parts
 from feedwright.extraction.listing.date_spans import DateSpan
 from feedwright.extraction.listing.dates import choose_date_spans
+from feedwright.extraction.listing.entries import are_linked_by_dates, body_of, title_entries
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, Link
 from feedwright.extraction.listing.phrases import is_link_filler, marks_paid_content
@@ -42,17 +43,31 @@ class CardItem:
 
 def read_stories(cards: list[Card], page_index: PageIndex) -> list[CardItem]:
     """The stories of one list of like cards."""
+    models, are_entries = page_index.models, cards[0].opener is not None
     cut_parts(cards, page_index)
+    if are_entries or are_linked_by_dates(cards, page_index):
+        title_entries(cards, page_index)
     titles = choose_titles(cards, page_index)
     date_spans = choose_date_spans(cards, page_index)
     days = page_index.dates.settle([date_span and date_span.match for date_span in date_spans])
-    teasers = details.find_teasers(cards, titles, page_index)
-    images = details.find_images(cards, page_index)
+    teasers = details.teaser_ballot(cards, titles, page_index).winners(models.teaser)
+    images = details.picture_ballot(cards, page_index).winners(models.picture)
+    names = details.author_ballot(cards, teasers, page_index)
     stories = []
-    for card, title, date_span, day, teaser, image in zip(
-        cards, titles, date_spans, days, teasers, images, strict=True
+    for card, title, date_span, day, line, image, author, others in zip(
+        cards,
+        titles,
+        date_spans,
+        days,
+        teasers,
+        images,
+        names.winners(models.author),
+        names.candidates,
+        strict=True,
     ):
-        authors, categories = details.find_authors(card), details.find_categories(card, teaser)
+        teaser = (body_of(card, page_index) if are_entries else None) or line
+        authors = details.with_coauthors(author, others) if author else []
+        categories = details.find_categories(card, line)
         link = _spelled_link(card.link, page_index)
         draft = Draft(
             title=title or _named_by_address(link),
@@ -60,12 +75,13 @@ def read_stories(cards: list[Card], page_index: PageIndex) -> list[CardItem]:
             description=teaser and details.shortened(teaser.text),
             pubdate=day,
             date_text=_spelling(date_span, page_index) if day and date_span else "",
-            image=image and image[1],
-            author=", ".join(dict.fromkeys(map(details.author_name, authors))) if authors else None,
+            image=image and image.text,
+            author=", ".join(dict.fromkeys([name.text for name in authors])) or None,
             categories=list(dict.fromkeys(map(details.category_name, categories))) if categories else [],
             raw_html=card.node.element.html,
         )
-        stories.append(CardItem(draft, card, date_span, teaser, image and image[0], authors, categories))
+        bylines = [name.part for name in authors]
+        stories.append(CardItem(draft, card, date_span, teaser, image and image.node, bylines, categories))
     return stories
 
 
@@ -131,7 +147,9 @@ def _is_paid(story: CardItem) -> bool:
     card = story.card
     if card.node.marks & v.ADVERT or "sponsored" in (card.link.node.element.attr("rel") or ""):
         return True
-    return any(marks_paid_content(part.text) for part in card.parts if part is not card.title)
+    # A story about advertising may be tagged so.
+    labels = (part for part in card.parts if part is not card.title and marks_paid_content(part.text))
+    return any(not (part.anchor and "/tag" in (part.anchor.element.attr("href") or "")) for part in labels)
 
 
 def without_repeats(lists: list[list[CardItem]]) -> list[CardItem]:

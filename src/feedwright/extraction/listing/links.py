@@ -29,6 +29,8 @@ _DEEPEST_SIBLING = 4
 _LONGEST_CARD = 1000
 _MENU_ENTRY_WEIGHT = 15
 _CLICKABLE = "[data-href], [data-url], [data-link], [onclick], body [href]:not(a, link, use, area, image)"
+_INDEX_FILE = re.compile(r"/index\.html?$")
+_is_no_step = re.compile(r"/*(?:/index\.html?)?(?:#|$)").match
 _DISCUSSION = re.compile("#|/comments$")
 _MONTH_ARCHIVE = re.compile(r"/(?:19|20)\d\d/\d\d/?$|[?&]m=\d{6}$|_archive\.html$")
 
@@ -56,12 +58,14 @@ class Link:
 
 def find_links(tree: Tree, places: Places) -> list[Link]:
     """In page order. Links to the page itself are left out."""
-    own = without_fragment(tree.page.url).rstrip("/")
+    own = without_fragment(tree.page.url).partition("//")[2].removeprefix("www.")
+    own = _INDEX_FILE.sub("", own).rstrip("/")
+    selves = tuple(f"{scheme}://{www}{own}" for scheme in ("http", "https") for www in ("", "www."))
     links = []
     for node, href in _hrefs(tree):
         link = Link(places.locate(node), href, tree)
         url = link.url
-        leads_away = url and not (url.startswith(own) and url[len(own) :].lstrip("/")[:1] in ("", "#"))
+        leads_away = url and not (url.startswith(selves) and _is_no_step(url, url.find(own) + len(own)))
         if url and link.weight < HEADLINE_WEIGHT and _MONTH_ARCHIVE.search(url, len(url) - 14):
             continue
         if href is None or leads_away or (url and _is_route(href)):
@@ -73,7 +77,7 @@ def runs_in_prose(link: Link, tree: Tree) -> bool:
     """Whether the link is a few words in the middle of a sentence."""
     node = link.node
     start = node.text_start
-    if not 0 < start < node.text_end or tree.texts[start][0] == LINE_BREAK:
+    if not 0 < start < node.text_end or tree.texts[start][0] == LINE_BREAK or node.zone & v.HEADING:
         return False
     before = tree.words[start - 1]
     return tree.owners[start - 1].holds(node) and len(before) > 5 and before[-1].isalpha() and " " in before

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 _FILLER_TEXTS = """
     more|read|read more|read on|read article|read story|read post|read now|read full story|read full article
     |read the full story|read the rest|continue|continue reading|keep reading|learn more|find out more|see more|view
     |view more|view details|details|more details|more info|more information|full story|full text|click here|here|link
+    |permanent link
     |permalink|download|open|pdf|html|doc|watch|listen|new|view all|see all|show more|all news|more news
     |mehr|weiter|weiterlesen|mehr lesen|mehr erfahren|mehr dazu|zum artikel|herunterladen
     |lire|lire la suite|lire plus|lire l article|en savoir plus|voir plus|la suite|télécharger
@@ -37,17 +39,37 @@ _PUNCTUATION = re.compile(r"[\s\d_.,:;!…»«›>→\-–—+|()\[\]【】'’]
 _PAID_BY = ("sponsored by ", "paid for by ", "presented by ", "promoted by ")
 _VERSION = re.compile(
     r"(?<![\d.])(?:\d+\.\d+\.\d+(?![\d%])|(?:\bv|[Vv]ersion |[Rr]elease )\d+\.\d)|^(?:\w+ )?\d\d?\.\d\d?\s*(?:[-–(:]|$)"
+    r"|^\W?(?:[A-Z][A-Za-z]{1,9}-){1,3}(?:20\d\d|\d\d)-\d{2,7}\b|^GHSA-|\bCVE-\d{4}-\d{4,}\W{0,2}$"
 )
 _DOTTED_DATE = re.compile(
     r"\d{4}\.\d\d?\.\d\d?|\d\d?\.\d\d?\.\d{4}|\b(?:\d\d|1\d\d)\.\d\d\.\d\d\b|^\d\d\.\d\d$"
 )
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)+\.?\s+[^\W\d]")
 _LONGEST_VERSION_LINE = 120
+NEWS_WORDS = re.compile(
+    r"news|blog|press|posts|articles|change-?log|changes|release|updates|advisor|security|cve|announce|notices"
+    r"|aktuell|nachricht|meldung|actualit|noticia|notícia|notizie|nieuws|nyhe[td]|uutis|aktualno|haber|berita"
+    r"|новост|новин|新闻|新聞|公告|通知|ニュース|お知らせ|新着|공지|뉴스|소식"
+)
+ASIDE_WORDS = re.compile(
+    r"related|popular|most (?:read|viewed)|trending|recommend|also like|see also|recent (?:posts|comments)|similar"
+    r"|meistgelesen|beliebt|ähnliche|plus lus|lire aussi|más le[ií]d|relacionad|mais lid|più lett|correlat"
+    r"|najczęściej|podobne|популярн|похожие|читайте также|热门|相关|推荐|関連|人気|ランキング|인기|관련"
+)
+NEIGHBOUR_WORDS = re.compile(
+    r"\bprev|\bnext\b|older|newer|précédent|suivant|anterior|vorherig|上一篇|下一篇|이전|[←→]"
+)
+# What ties a link's own words to the headline: "Read more about", "Permalink to", "Weiterlesen:".
+_TIE = re.compile(r"(?: (?:about|on|of|to|for|über|zu|sur|de|sobre|su|over|om|o|о))?\s*[:：–-]?\s*")
+_CLOSING_NOTE = re.compile(
+    r"[\s,–-]*[(\[]?(?:opens?|öffnet|nouvelle|abre) [^()]{0,20}(?:window|tab|fenster|fenêtre|ventana)[)\]]?$",
+    re.I,
+)
 BYLINE_LABEL = re.compile(
-    r"^(?:(?:written|posted|published|submitted|story|verfasst|geschrieben|soumis|écrit|publié|enviado|escrito"
+    r"^(?:(?:written|posted|started|added|published|submitted|story|verfasst|geschrieben|soumis|écrit|publié|enviado|escrito"
     r"|publicado|geschreven|dodane|napisane|ditulis) )?(?:by|von|par|por|di|door|av|af|przez|oleh|от|מאת|بقلم)[\s:]+"
     r"|^(?:inviato|scritto|pubblicato) da[\s:]+"
-    r"|^(?:author|autor|autore|auteur|автор|yazar|作者|著者|작성자)\s*[:：]\s*",
+    r"|^(?:authors?|autor|autore|auteur|автор|yazar|penulis|作者|著者|记者|投稿者|작성자|글쓴이)\s*[:：]\s*",
     re.IGNORECASE,
 )
 
@@ -71,7 +93,36 @@ def marks_paid_content(text: str) -> bool:
 
 
 def names_version(text: str) -> bool:
-    """Whether the text is a release's name: "v4.3.2", "Version 2.1 (4 March 2026)"."""
-    if "." not in text or len(text) > _LONGEST_VERSION_LINE or _SECTION_NUMBER.match(text):
+    """Whether the text is a release's name, such as "v4.3.2", "Version 2.1 (4 March 2026)", or an advisory's."""
+    if ("." not in text and "-" not in text) or _SECTION_NUMBER.match(text):
+        return False
+    if len(text) > _LONGEST_VERSION_LINE and not text.startswith("CVE-"):
         return False
     return _VERSION.search(_DOTTED_DATE.sub("", text)) is not None
+
+
+def without_link_words(titles: list[str]) -> list[str]:
+    """Takes off the "Read more about" or "(opens in a new window)" that a template adds to every headline."""
+    if len(set(titles)) < 2:
+        return titles
+    opening = _shared_start(titles)
+    closing = _shared_start([title[::-1] for title in titles])[::-1]
+    start = end = 0
+    for word in re.finditer(r"\w+(?=\W)", opening[:30]):
+        tie = _TIE.match(opening, word.end())
+        if tie and is_link_filler(opening[: word.end()]) and (word.start() or tie[0].strip()):
+            start = tie.end()
+    if note := _CLOSING_NOTE.search(closing[-60:]):
+        end = len(note[0])
+    else:
+        tails = (closing[found.start() :] for found in re.finditer(r"[\s|…»›→–-]+[(\[]?(?=\w)", closing[:60]))
+        end = next((len(tail) for tail in tails if is_link_filler(tail)), 0)
+    cut = [title[start : len(title) - end].strip() for title in titles]
+    if start and all(title[:1] in '“„«"' and title[-1:] in '”“»"' for title in cut):
+        cut = [title[1:-1].strip() for title in cut]
+    return cut if all(cut) else titles
+
+
+def _shared_start(texts: list[str]) -> str:
+    pairs = zip(min(texts), max(texts), strict=False)
+    return "".join([one for one, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)])

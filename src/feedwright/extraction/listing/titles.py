@@ -1,146 +1,107 @@
-"""Each card's headline, chosen by a vote across the cards of its list."""
+"""Each card's headline."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part
-from feedwright.extraction.listing.groups import spread
 from feedwright.extraction.listing.index import PageIndex
-from feedwright.extraction.listing.phrases import is_link_filler, names_version
+from feedwright.extraction.listing.models import Ballot, Features
+from feedwright.extraction.listing.phrases import is_link_filler, names_version, without_link_words
 from feedwright.extraction.listing.tree import text_weight
 
-_OTHER_FIELDS = v.BADGE | v.CATEGORY | v.AUTHOR | v.DATE | v.UNSEEN | v.CAPTION | v.COMMENTS | v.SOCIAL
 _CUT_OFF = re.compile(r"\s*(?:\.{2,}|…+|\[(?:…|\.{3})\])$")
 _EDGE_MARKS = " -–—|:·•»«›>,;/\u200b\ufeff"
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_NUMBER = re.compile(r"\d[\d.,]*")
 _NOT_LETTER = re.compile(r"[\W\d_]+")
-# Below this score a text is less likely the headline than an attribute is.
-_DOUBTFUL = 0.0
-_VOTERS = 5
+_is_code = re.compile(r"[!-~]*[\d/@_,.][!-~]*(?:, [!-~]+)*").fullmatch
+# A headline stands among a card's first texts.
+_MOST_CANDIDATES = 14
 
 
-def choose_titles(cards: list[Card], page_index: PageIndex) -> list[str]:
-    """Sets each card's `title` part, and gives the headlines. One is empty where the card names none."""
-    voters = cards if len(cards) <= _VOTERS else [cards[at] for at in spread(len(cards), _VOTERS)]
-    repeats = Counter([text for card in voters for text in {_pattern(part.text) for part in card.parts}])
-    scores = {
-        card: [_score(part, card, repeats, len(voters), page_index) for part in card.parts] for card in voters
+def title_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Part]:
+    candidates = [card.parts[:_MOST_CANDIDATES] + _late_headline(card) for card in cards]
+    return Ballot(candidates, partial(_measure, cards, page_index))
+
+
+def _late_headline(card: Card) -> list[Part]:
+    return [part for part in card.parts[_MOST_CANDIDATES:] if card.link.node.holds(part.node)][:2]
+
+
+def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: float) -> Features:
+    card, text, marks = cards[at], part.text, part.marks
+    link, weight = card.link, text_weight(text)
+    in_link, in_heading = link.node.holds(part.node), marks & v.HEADING
+    is_version = weight < 60 and bool(marks & (v.HEADING | v.TITLE) or in_link) and names_version(text)
+    is_short = weight < 40 and not is_version
+    letters = len(_NOT_LETTER.sub("", text)) if is_short else weight
+    rest = part.date_span.match.rest if part.date_span and not is_version else 99
+    heading = part.node
+    while in_heading and not heading.marks & v.HEADING and heading.parent:
+        heading = heading.parent
+    return v.describe(marks, part.node.marks) | {
+        "shortness": 0 if is_version else max(28 - weight, 0) / 28,
+        "length": min(weight, 70) / 70,
+        "excess": min(max(weight - 110, 0) / 150, 1),
+        "in_link": in_link,
+        "in_named_link": in_link and link.headline is link.text,
+        "in_twin_link": not in_link and part.anchor in link.anchors,
+        "in_other_link": not in_link and part.anchor is not None and part.anchor not in link.anchors,
+        "names_card": text == link.headline,
+        "heading_depth": "123456".find(heading.tag[-1]) / 5 if in_heading else 0,
+        "bold": part.node.tag in ("b", "strong"),
+        "version": is_version,
+        "no_letters": not letters,
+        "few_letters": letters < len(text) / 2,
+        "code": not is_version and len(text) < 200 and _is_code(text) is not None,
+        "filler": is_short and is_link_filler(text),
+        "only_date": rest < 4,
+        "mostly_date": rest < 20 and not in_heading,
+        "sentence": weight > 60 and text[-1] in ".…]。",
+        # A kicker ends in a colon, which may be in an element of its own for screen readers.
+        "colon": text[-1] in ":：" or page_index.tree.words[part.end : part.end + 1] == [":"],
+        "like_address": _slug_agreement(text, link.url or "") if weight > 10 else 0,
+        "position": 0 if in_heading else min(part.start - card.start, 10) / 10,
+        "outside_card": part.start >= card.node.text_end,
+        "names_page": not in_link and heading is page_index.main_heading,
+        "alone": len(card.parts) == 1,
     }
-    by_slot: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
-    for card, own in scores.items():
-        for part, score in zip(card.parts, own, strict=True):
-            by_slot[part.slot].append(score)
-    # A place that few cards have is rarely the headline's.
-    votes = {slot: sum(own) / len(own) - 1.5 * (1 - len(own) / len(voters)) for slot, own in by_slot.items()}
-    winner = _clear_winner(votes)
-
-    stock = cache(lambda: _stock_attributes(voters))
-    titles = []
-    for card in cards:
-        elected = [
-            part
-            for part in card.parts
-            if part.slot == winner or (part.slot not in votes and part.start < card.node.text_end)
-        ]
-        if len(elected) == 1 and elected[0].slot == winner:
-            card.title = elected[0]
-            titles.append(card.title.text)
-            continue
-        best, title = -99.0, ""
-        own = scores.get(card) or [
-            _score(part, card, repeats, len(voters), page_index) for part in card.parts
-        ]
-        for part, score in zip(card.parts, own, strict=True):
-            if (score := 0.35 * score + 0.65 * votes.get(part.slot, score - 3)) > best:
-                best, card.title, title = score, part, part.text
-        if best < _DOUBTFUL:
-            named = next((text for text in _attribute_titles(card) if text_weight(text) >= 12), None)
-            if named and not is_link_filler(named) and named not in stock():
-                card.title, title = None, named
-        titles.append(title)
-    longest = max(map(len, titles))
-    cut_at = longest if sum(len(title) == longest for title in titles) > 1 else 0
-    titles = [_completed(title, card, cut_at) for title, card in zip(titles, cards, strict=True)]
-    return _without_edge_dates(titles, cards, page_index)
-
-
-def _clear_winner(votes: dict[tuple[int, int], float]) -> tuple[int, int] | None:
-    """The place that holds the headline beyond doubt, which spares scoring the other cards' texts."""
-    first, second, *_ = [*sorted(votes.values(), reverse=True), -9.0, -9.0]
-    return max(votes, key=votes.__getitem__) if first > 2 and first - second > 3 else None
-
-
-def _score(part: Part, card: Card, repeats: Counter[str], cards: int, page_index: PageIndex) -> float:
-    text, marks, link = part.text, part.marks, card.link
-    weight = text_weight(text)
-    is_named = marks & (v.HEADING | v.TITLE) or link.node.holds(part.node)
-    if is_named and weight < 60 and names_version(text):
-        return 1 + 3 * link.node.holds(part.node) + _score_marks(part)
-    score = min(weight - 28, 0) / 9 + min(weight, 70) / 70 - min(max(weight - 130, 0) / 60, 3)
-    if part.anchor in link.anchors or link.node.holds(part.node):
-        score += 3 if link.node.holds(part.node) else 2
-    elif part.anchor:
-        score -= 1
-    score += _score_marks(part)
-    if (alike := repeats[pattern := _pattern(text)]) > 1:
-        score -= (1 + 3 * alike / cards) * (1 if pattern == text else 0.6)
-    if weight < 40:
-        letters = len(_NOT_LETTER.sub("", text))
-        score -= 6 * (not letters or is_link_filler(text)) + 1.5 * (letters < len(text) / 2)
-    if date_span := part.date_span:
-        score -= 6 if date_span.match.rest < 4 else 2 * (date_span.match.rest < 20 and not marks & v.HEADING)
-    if weight > 80 and text[-1] in ".…]。":
-        score -= 0.8
-    if score > 0 and len(card.parts) > 1:
-        score += _slug_agreement(text, link.url or "") - 1.5 * _links_in(part, page_index)
-        score -= 0 if marks & v.HEADING else 0.1 * min(part.start - card.start, 10)
-    return score
-
-
-def _pattern(text: str) -> str:
-    """Makes counters such as "12 views" equal."""
-    return _NUMBER.sub("0", text) if len(text) < 24 else text
-
-
-def _links_in(part: Part, page_index: PageIndex) -> bool:
-    """A kicker ends in a colon, which may be in an element of its own for screen readers."""
-    return part.text[-1] in ":：" or page_index.tree.words[part.end : part.end + 1] == [":"]
-
-
-def _score_marks(part: Part) -> float:
-    marks, own = part.marks, part.node.marks
-    score = 0.0
-    if marks & v.HEADING:
-        node = part.node
-        while not node.marks & v.HEADING and node.parent:
-            node = node.parent
-        score += 3.5 - 0.25 * "123456".find(node.tag[-1])
-    if marks & v.TITLE:
-        score += 1.5 + bool(own & v.TITLE)
-    if own & _OTHER_FIELDS:
-        score -= 3.5 if not own & v.TITLE or own & (v.BADGE | v.UNSEEN) else 1.5
-    elif marks & (_OTHER_FIELDS | v.META) and not marks & (v.TITLE | v.HEADING):
-        score -= 1
-    if own & v.TEASER or (marks & v.TEASER and not marks & (v.TITLE | v.HEADING)):
-        score -= 2.5
-    return score + 0.5 * (part.node.tag in ("b", "strong")) - bool(marks & v.HIDDEN)
 
 
 def _slug_agreement(text: str, link: str) -> float:
     """Addresses are often made from the headline."""
     if link.count("-") + link.count("_") < 3:
         return 0
-    words, slug = _WORD.findall(text.lower()), link.lower()
-    return 2 * sum([word in slug for word in words]) / max(len(words), 5)
+    words, slug = _WORD.findall(text[:200].lower()), link.lower()
+    return sum([word in slug for word in words]) / max(len(words), 5)
 
 
-def _attribute_titles(card: Card) -> Iterator[str]:
+def choose_titles(cards: list[Card], page_index: PageIndex) -> list[str]:
+    """Sets the `title` part of each card that has none yet, and gives the headlines. Some may be empty."""
+    stock = cache(lambda: _stock_attributes(cards))
+    titles = []
+    for card, (score, part) in zip(
+        cards, title_ballot(cards, page_index).best(page_index.models.title), strict=True
+    ):
+        named = None
+        if card.title is None and score < 0:
+            named = next((text for text in attribute_titles(card) if text_weight(text) >= 12), None)
+        if named and not is_link_filler(named) and named not in stock():
+            titles.append(named)
+        else:
+            card.title = card.title or part or max(card.parts, key=lambda own: len(own.text), default=None)
+            titles.append(card.title.text if card.title else "")
+    longest = max(map(len, titles))
+    cut_at = longest if sum(len(title) == longest for title in titles) > 1 else 0
+    titles = [_completed(title, card, cut_at) for title, card in zip(titles, cards, strict=True)]
+    return _without_edge_dates(without_link_words(titles), cards, page_index)
+
+
+def attribute_titles(card: Card) -> Iterator[str]:
     elements = [anchor.element for anchor in (card.link.node, *card.link.anchors)]
     if card.title:
         elements += [node.element for node in (card.title.node, card.title.node.parent) if node]
@@ -152,14 +113,14 @@ def _attribute_titles(card: Card) -> Iterator[str]:
 
 def _stock_attributes(cards: list[Card]) -> set[str]:
     """The tooltips that most cards have."""
-    uses = Counter(text for card in cards for text in set(_attribute_titles(card)))
+    uses = Counter(text for card in cards for text in set(attribute_titles(card)))
     return {text for text, count in uses.items() if count > max(len(cards) / 2, 1)}
 
 
 def _completed(title: str, card: Card, cut_at: int) -> str:
     """The whole headline, where the page cuts it short and keeps it in an attribute."""
     if title.endswith((".", "…", "]")) and (stem := _CUT_OFF.sub("", title)) != title and len(stem) > 3:
-        for text in _attribute_titles(card):
+        for text in attribute_titles(card):
             if len(text) > len(stem) and (at := text.find(stem[:-1])) >= 0:
                 return text[at:]
     elif title and len(title) == cut_at:

@@ -191,6 +191,7 @@ class Places:
         self._tree = tree
         self._paths: dict[tuple[tuple[int, str, int], str], int] = {}
         self._plain: dict[tuple[int, str, str | None], tuple[int, int]] = {}
+        self._heads: dict[Node, list[int]] = {}
         document = tree.page.document
         self._attribute_marks = {
             element: v.read_names(
@@ -232,6 +233,8 @@ class Places:
         element = node.element
         marks = v.read_names(element.attr("class") or "")[0] | v.TAG_MARKS.get(node.tag, 0)
         marks |= self._attribute_marks.get(element, 0)
+        if node.tag == "td" and node.parent:
+            marks |= self._column_marks(node, node.parent)
         if name := element.attr("id"):
             marks |= v.read_names(name.rstrip("0123456789"))[0]
         if marks & ~_WRAPPER_MARKS and node.text_end - node.text_start > 3 and self._wraps_the_page(node):
@@ -262,6 +265,16 @@ class Places:
             return True
         # A very large menu is as heavy as a wrapper, but has short links only.
         return share > 0.7 and tree.weight(node) > 22 * len(node.element.select("a"))
+
+    def _column_marks(self, cell: Node, row: Node) -> int:
+        table = (row.parent and row.parent.parent) or row
+        if table not in self._heads:
+            first = table.element.select_one("tr")
+            heads = first.select(":scope > th, thead td")[:_MOST_COLUMNS] if first else []
+            self._heads[table] = [v.column_marks(head.text.strip()[:40]) for head in heads]
+        marks = self._heads[table]
+        column = self._column(cell, row) if len(marks) > 1 else _MOST_COLUMNS
+        return marks[column] if column < len(marks) else 0
 
     def _column(self, cell: Node, row: Node) -> int:
         nodes, index, column = self._tree.nodes, row.index + 1, 0

@@ -36,6 +36,8 @@ PAGER = 1 << 27
 UNSEEN = 1 << 28
 SHOP = 1 << 29
 CAPTION = 1 << 30
+DURATION = 1 << 31
+SUMMARY_COLUMN = 1 << 32
 
 # Regions that hold something other than the page's own subject.
 MARGINS = NAVIGATION | ASIDE | FOOTER | HEADER | RELATED | ADVERT | HIDDEN | COMMENTS
@@ -64,8 +66,9 @@ _WORDS = {
     TEASER: "excerpt summary description desc abstract intro dek deck standfirst snippet perex chapo lede "
     "resumen resumo sapo blurb subtitle subheadline subheading subhead introtext",
     DATE: "date time published pubdate datetime timestamp posted created datum fecha dateline postdate day",
-    UPDATED: "updated modified update edited last lastpost",
-    AUTHOR: "author authors byline autor auteur autore writer creator username vcard",
+    UPDATED: "updated modified update edited last lastpost latest",
+    AUTHOR: "author authors byline autor auteur autore writer write creator username vcard "
+    "poster starter nick nickname",
     CATEGORY: "category categories cat cats cate tag tags topics rubric rubrik rubrique categoria kategorie "
     "ressort genre taxonomy",
     BADGE: "badge kicker eyebrow overline topline label flag pill chip new icon icons ico prefix pretitle "
@@ -77,6 +80,7 @@ _WORDS = {
     UNSEEN: "sr visually visuallyhidden reader offscreen assistive invisible sronly",
     SHOP: "product products price shop cart",
     CAPTION: "caption credit credits copyright figcaption",
+    DURATION: "duration length runtime playtime dauer duree duracion",
 }
 _WORD_MARKS: dict[str, int] = {}
 for _mark, _words in _WORDS.items():
@@ -99,6 +103,29 @@ TAG_MARKS = {
     "template": HIDDEN,
     "dialog": HIDDEN,
 } | dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), HEADING)
+
+# What the head of a table's column says about its cells.
+_COLUMN_WORDS = {
+    TITLE: "title|subject|headline|topic|thread|titel|betreff|thema|titre|objet|sujet|título|titulo|asunto|assunto"
+    "|titolo|oggetto|onderwerp|tytuł|temat|název|başlık|konu|judul|заголовок|название|тема|назва|العنوان|标题|標題|主旨"
+    "|主题|タイトル|件名|題名|제목",
+    SUMMARY_COLUMN: "summary|description|synopsis|abstract|details|issue|beschreibung|zusammenfassung|résumé"
+    "|descripción|resumen|descrição|ementa|descrizione|omschrijving|opis|описание|摘要|概要|内容|내용",
+    AUTHOR: "author|posted by|started by|starter|writer|autor|autore|auteur|verfasser|yazar|penulis|автор|作者|发布者"
+    "|发布人|投稿者|작성자|글쓴이|등록자",
+    DATE: "date|published|posted|released|datum|veröffentlicht|fecha|data|tarih|tanggal|дата|日期|时间|日付|掲載日"
+    "|작성일|등록일|날짜",
+    UPDATED: "updated|modified|last|deadline|closing|expires|due|aktualisiert|frist|更新|截止|수정일|마감",
+    DURATION: "duration|length|dauer|durée|duración",
+}
+_COLUMN_MARKS = [
+    (mark, re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")) for mark, words in _COLUMN_WORDS.items()
+]
+_FIELDS = {
+    "heading": HEADING, "title": TITLE, "teaser": TEASER, "summary_column": SUMMARY_COLUMN, "date": DATE | DURATION,
+    "author": AUTHOR, "category": CATEGORY, "badge": BADGE, "meta": META, "more": MORE, "unseen": UNSEEN,
+    "hidden": HIDDEN, "caption": CAPTION, "social": SOCIAL | COMMENTS, "related": RELATED, "updated": UPDATED,
+}  # fmt: skip
 
 _find_words = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall
 _NUMBER = re.compile(r"\d+")
@@ -123,6 +150,20 @@ _UTILITY_PREFIXES = (
     "items-",
 )
 _TERM_PARTS = frozenset({"name", "link", "links", "label", "list", "title"})
+
+
+def column_marks(head: str) -> int:
+    return sum(mark for mark, words in _COLUMN_MARKS if words.search(head.lower()))
+
+
+@lru_cache(maxsize=1024)
+def describe(marks: int, own_marks: int) -> dict[str, float]:
+    """As features: which fields a text's element says that it is, and which only its ancestors in the card do."""
+    return {
+        f"{prefix}_{name}": float(bool(bits & mark))
+        for prefix, bits in (("marked", own_marks), ("within", marks & ~own_marks))
+        for name, mark in _FIELDS.items()
+    }
 
 
 @lru_cache(maxsize=8192)

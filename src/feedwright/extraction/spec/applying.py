@@ -11,7 +11,7 @@ from feedwright.extraction.embedded import JsonRecipe, data_lists, read_page_rec
 from feedwright.extraction.embedded.lists import next_of_response
 from feedwright.extraction.embedded.recipe import parse_path, value_at
 from feedwright.extraction.embedded.states import decode_state
-from feedwright.extraction.listing.analysis import fill_gaps
+from feedwright.extraction.listing.gaps import fill_gaps
 from feedwright.extraction.listing.hints import cards_of_lists, links_by_place
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.items import CardItem, read_stories, without_strays

@@ -40,6 +40,8 @@ _CARD_LEVELS = 3
 _PLAIN_NAME = 2.5
 # A scope is added even where nothing needs one yet, if one this cheap is at hand.
 _GOOD_SCOPE = 1.6
+_SHEDS_ALL = 1.5
+_LEAST_INTRICATE_COST = 1.9
 
 
 def names_of(element: Element) -> Names:
@@ -160,16 +162,16 @@ def _any_tag(targets: list[Element]) -> str:
 class _Search:
     def __init__(self, targets: list[Element], root: Element, is_rival: Callable[[Element], bool]) -> None:
         self._targets = set(targets)
-        self._root = root
         self._is_rival = cache(is_rival)
         self._sample = [*targets[:: len(targets) // _SAMPLE + 1], targets[-1]]
         self._lines = [ancestors_of(target) for target in self._sample]
         self._names = cache(names_of)
+        self._select = cache(root.select)
         self._steps = sorted(self._ancestor_steps(), key=lambda step: step[2])
 
     def rivals(self, selector: _Selector) -> list[Element] | None:
         """None where the selector misses a target."""
-        matches = self._root.select(str(selector))
+        matches = self._select(str(selector))
         others = [match for match in matches if match not in self._targets]
         if len(matches) - len(others) < len(self._targets):
             return None
@@ -185,21 +187,31 @@ class _Search:
         return selector
 
     def narrow(self, selector: _Selector) -> _Selector:
-        rivals = self.rivals(selector) or []
         for _ in range(_MOST_ROUNDS):
-            best, best_worth = None, 0.0
-            for option in self._options(selector, rivals) if rivals else ():
-                # Nothing can be worth more than shedding every rival.
-                if 1.5 / (option.cost - selector.cost) <= best_worth:
-                    continue
-                if (left := self._left(option, rivals)) is not None:
-                    worth = (1 - len(left) / len(rivals) + 0.5 * (not left)) / (option.cost - selector.cost)
-                    if worth > best_worth:
-                        best, best_worth = option, worth
+            if not (rivals := self.rivals(selector)):
+                break
+            best, worth = self._best(self._plain_options(selector), selector, rivals, 0.0)
+            # The other options take far longer to think up, and cannot beat a cheap one that sheds every rival.
+            if worth < _SHEDS_ALL / _LEAST_INTRICATE_COST:
+                best = (
+                    self._best(self._intricate_options(selector, rivals), selector, rivals, worth)[0] or best
+                )
             if best is None:
                 break
-            selector, rivals = best, self.rivals(best) or []
+            selector = best
         return selector
+
+    def _best(
+        self, options: Iterator[_Selector], selector: _Selector, rivals: list[Element], best_worth: float
+    ) -> tuple[_Selector | None, float]:
+        best = None
+        for option in options:
+            cost = option.cost - selector.cost
+            if _SHEDS_ALL / cost > best_worth and (left := self._left(option, rivals)) is not None:
+                worth = (1 - len(left) / len(rivals) if left else _SHEDS_ALL) / cost
+                if worth > best_worth:
+                    best, best_worth = option, worth
+        return best, best_worth
 
     def _left(self, option: _Selector, rivals: list[Element]) -> list[Element] | None:
         """As `rivals`, for a narrower selector. Asking a few elements is quicker than searching the page."""
@@ -212,14 +224,10 @@ class _Search:
 
     def scoped(self, selector: _Selector) -> _Selector:
         """Names the part of the page, so that a like list that is later put beside it is not taken too."""
-        if any(len(self._root.select(name)) == 1 for name in (selector.own, *dict(selector.above).values())):
+        if any(len(self._select(name)) == 1 for name in (selector.own, *dict(selector.above).values())):
             return selector
         for level, name, cost in self._steps:
-            if (
-                cost <= _GOOD_SCOPE
-                and level not in dict(selector.above)
-                and len(self._root.select(name)) == 1
-            ):
+            if cost <= _GOOD_SCOPE and level not in dict(selector.above) and len(self._select(name)) == 1:
                 option = selector.under(level, name, cost)
                 if self.rivals(option) is not None:
                     return option
@@ -232,21 +240,27 @@ class _Search:
             for name, cost in cheapest(shared(map(self._names, alike)), 4):
                 seen.add(name)
                 yield level, name, cost + 0.03 * level
-            if len(places := set(map(by_position, alike))) == 1:
-                yield level, places.pop(), POSITION_COST + 0.03 * level
+            place = by_position(row[0])
+            if all(by_position(other) == place for other in list(alike)[1:]):
+                yield level, place, POSITION_COST + 0.03 * level
         anywhere = shared(self._names_along(line) for line in self._lines)
         for name, cost in cheapest({name: cost for name, cost in anywhere.items() if name not in seen}, 8):
             yield 0, name, cost + 0.2
 
     def _names_along(self, line: list[Element]) -> Names:
-        return {name: cost for element in line for name, cost in self._names(element).items()}
+        names: Names = {}
+        for element in line:
+            names |= self._names(element)
+        return names
 
-    def _options(self, selector: _Selector, rivals: list[Element]) -> Iterator[_Selector]:
+    def _plain_options(self, selector: _Selector) -> Iterator[_Selector]:
         for level, name, cost in self._steps:
             if level not in dict(selector.above):
                 yield selector.under(level, name, cost)
         for mark, cost in cheapest(shared(map(marks_of, self._sample)), 5):
             yield selector.narrowed(mark, cost)
+
+    def _intricate_options(self, selector: _Selector, rivals: list[Element]) -> Iterator[_Selector]:
         for name, cost in cheapest(shared(map(self._names_within, self._sample)), 6):
             yield selector.narrowed(f":has({name})", cost + 1.5)
         for suffix, cost in cheapest(self._negations(rivals), 30):

@@ -1,0 +1,194 @@
+"""Fitting one model to its questions."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from listing_fields import Question
+from scipy.optimize import minimize
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+
+class Recipe(NamedTuple):
+    penalty: float
+    trees: int = 0
+    rising: str = ""
+    """More of these features never speaks against a candidate, and more of the next never for it. With few
+    pages to learn from, such bounds keep a model from explaining one site's habits."""
+    falling: str = ""
+
+
+class Table:
+    """Questions as arrays, with a row for each candidate."""
+
+    def __init__(self, questions: list[Question], recipe: Recipe) -> None:
+        self.recipe = recipe
+        rows = [features for question in questions for features in question.candidates]
+        self.names = list(dict.fromkeys(name for features in rows for name in features))
+        self.x = np.array([[features.get(name, 0) for name in self.names] for features in rows], dtype=float)
+        self.y = np.array([right for question in questions for right in question.right], dtype=bool)
+        self.question = np.repeat(np.arange(len(questions)), [len(question.right) for question in questions])
+        self.weights = np.array([question.weight for question in questions])
+        self.sites = [question.site for question in questions]
+        signs = dict.fromkeys(recipe.rising.split(), 1) | dict.fromkeys(recipe.falling.split(), -1)
+        self.directions = np.array([signs.get(name, 0) for name in self.names])
+
+    def fit(self, held_out: set[str]) -> dict[str, Any]:
+        """The mean, in log odds, of a linear model and of any boosted trees."""
+        weights = self.weights * np.array([site not in held_out for site in self.sites])
+        used = weights[self.question] > 0
+        x, y, question = self.x[used], self.y[used], self.question[used]
+        share = 0.5 if self.recipe.trees else 1.0
+        slopes, bias = self._linear(x, y, question, weights)
+        bias, trees = bias * share, []
+        if self.recipe.trees:
+            boosted = HistGradientBoostingClassifier(
+                max_iter=self.recipe.trees,
+                max_depth=3,
+                learning_rate=0.18,
+                l2_regularization=1.0,
+                min_samples_leaf=15,
+                max_features=0.25,
+                max_bins=32,
+                monotonic_cst=self.directions,
+                early_stopping=False,
+                random_state=0,
+            ).fit(x, y, sample_weight=weights[question])
+            # scikit-learn has no public view of these trees.
+            bias += share * boosted._baseline_prediction.item()
+            trees = [_tree(stage[0].nodes, 0, share) for stage in boosted._predictors]
+        return {
+            "bias": round(bias, 3),
+            "linear": dict(zip(self.names, (slopes * share).round(4).tolist(), strict=True)),
+            "centres": np.average(x, axis=0, weights=weights[question]).round(2).tolist(),
+            "trees": trees,
+        }
+
+    def _linear(self, x: Any, y: Any, question: Any, weights: Any) -> tuple[Any, float]:
+        """A conditional logit in which "none" scores 0. With one candidate that is a logistic regression."""
+        centres, scales = x.mean(axis=0), np.maximum(x.std(axis=0), 0.35)
+        z = np.column_stack([(x - centres) / scales, np.ones(len(x))])
+        penalties = np.append(np.full(x.shape[1], self.recipe.penalty), 0)
+        is_none = np.bincount(question, y, len(weights)) == 0
+
+        def loss(slopes: Any) -> tuple[float, Any]:
+            odds = np.exp(np.clip(z @ slopes, -40, 40))
+            total = 1 + np.bincount(question, odds, len(weights))
+            right = is_none + np.bincount(question, odds * y, len(weights))
+            errors = weights[question] * odds * (1 / total[question] - y / right[question])
+            return weights @ np.log(
+                total / right
+            ) + penalties @ slopes**2 / 2, errors @ z + penalties * slopes
+
+        bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in [*self.directions, 0]]
+        best = minimize(loss, np.zeros(z.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
+        slopes = best[:-1] / scales
+        return slopes, float(best[-1] - slopes @ centres)
+
+
+def _tree(nodes: Any, at: int, share: float) -> Any:
+    node = nodes[at]
+    if node["is_leaf"]:
+        return round(float(node["value"]) * share, 3)
+    branches = [_tree(nodes, int(node[side]), share) for side in ("left", "right")]
+    return [int(node["feature_idx"]), round(float(node["num_threshold"]), 4), *branches]
+
+
+_OF_GROUPS = Recipe(
+    penalty=6,
+    trees=70,
+    rising="""
+        after_heading anchors below_page beside_main_cards bulk bulk_of_largest card_heading card_is_article
+        card_is_item card_is_story closeness date_in_address date_near dated dated_stories dated_stories_of_largest
+        dates_among density digits distinct_links distinct_texts document heading_level headline_text
+        headline_text_of_largest headlines in_content in_featured in_heading in_main in_stories labelled_news
+        like_main link_is_title more_dated more_story_address pager_follows pictured same_host same_marks same_markup
+        same_section same_shape same_site same_style score slug_words stories stories_of_largest story_address text
+        text_of_largest under_heading
+    """,
+    falling="""
+        after_headline asset card_is_menu field_of_main gap headlines_before in_advert in_aside in_comments in_footer
+        in_hidden in_margin in_navigation in_prose in_related in_widget index_address inside_main_cards labelled_aside
+        link_is_aside link_is_date nested_list one_target other_headlines other_margins other_widget leaves_main
+        label_in_main repeats_main second_best_link service_address shapes starts_at tiles_by_news unlike_address
+        unnamed
+    """,
+)
+_NO_PROSE = (
+    "marked_date marked_author marked_category marked_badge marked_unseen marked_caption marked_social"
+)
+RECIPES = {
+    "main": _OF_GROUPS,
+    "joins": _OF_GROUPS,
+    "reading": Recipe(
+        penalty=1.5,
+        trees=90,
+        rising=_OF_GROUPS.rising
+        + """
+            declares_list fills_plain_page front_with_news listed_share named_news own_index styled_as_many
+            entry_count entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first
+            entry_anchors entry_headings data_confidence data_count data_longer
+        """,
+        falling=_OF_GROUPS.falling
+        + """
+            beside_entries box_by_story declares_story form_page heading_dated heading_in_article heading_length
+            mentioned_in_entries own_dated own_digits own_like_stories own_slug_words password prose_before
+            prose_share says_article says_published single styled_as_one entry_hidden entry_prose_before
+            cited_by_entries entry_skips entry_holds_finer entry_in_coarser entry_linked entry_one_link
+            entry_holds_list entry_beside_list data_guessed data_shown data_beside_list
+        """,
+    ),
+    "right": Recipe(
+        penalty=0.5,
+        rising="score is_listing dated",
+        falling="rival expected_wrong blocks left_out front_page",
+    ),
+    "title": Recipe(
+        penalty=0.15,
+        rising="""
+            marked_heading within_heading marked_title within_title marked_summary_column length in_link in_named_link
+            in_twin_link names_card bold version like_address coverage
+        """,
+        falling=f"""
+            {_NO_PROSE} marked_teaser marked_more marked_hidden marked_meta within_hidden within_unseen within_author
+            within_caption shortness excess in_other_link no_letters few_letters code filler only_date mostly_date
+            sentence colon position outside_card repeated
+            heading_depth names_page
+        """,
+    ),
+    "date": Recipe(
+        penalty=0.08,
+        rising="""
+            own_plain_day declared published marked in_byline heading has_year reach like_inside lone_heading
+            worded_clock
+        """,
+        falling="""
+            updated other_label hidden no_day rest position weak weak_and_rare weak_in_text weak_tag running_time
+            period in_title in_prose mid_text mention in_sentence age_in_text of_other_story to_come disorder
+            unordered clock_disorder one_day other_side lone shared_plain few_lack
+        """,
+    ),
+    "teaser": Recipe(
+        penalty=0.15,
+        rising="marked_teaser within_teaser marked_summary_column length paragraph sentence coverage",
+        falling=f"""
+            {_NO_PROSE} within_author within_category within_caption within_social within_related within_meta
+            shortness fields figures byline in_other_link before_title position repeated
+        """,
+    ),
+    "picture": Recipe(
+        penalty=0.15,
+        rising="in_link portrait_in_link photo responsive named_like_card",
+        falling="in_other_link portrait ornament logo drawing narrow after_title position repeated",
+    ),
+    "author": Recipe(
+        penalty=0.1,
+        rising="marked_author within_author labelled author_address full_name handle with_date beside_date coverage",
+        falling="""
+            marked_category within_category marked_badge marked_unseen marked_caption within_caption marked_social
+            marked_more marked_updated within_updated category_address labelled_phrase small_word phrase filler
+            after_author
+        """,
+    ),
+}

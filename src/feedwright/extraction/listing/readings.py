@@ -1,0 +1,247 @@
+"""The ways to read a page, measured alike so that one model ranks them: links, whole entries and embedded data."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import pairwise
+from math import log1p
+from typing import TYPE_CHECKING, NamedTuple
+
+from feedwright.extraction.listing import vocabulary as v
+from feedwright.extraction.listing.entries import Entries, anchor_of, find_entries, names_entry
+from feedwright.extraction.listing.index import PageIndex
+from feedwright.extraction.listing.models import Features, spread
+from feedwright.extraction.listing.phrases import NEWS_WORDS, names_version
+from feedwright.extraction.listing.ranking import Choice
+from feedwright.extraction.listing.tree import HEADINGS
+
+if TYPE_CHECKING:
+    from feedwright.extraction.embedded import DataList
+
+# Beside a list of headlines that scores this, no other way of reading the page is looked for.
+_CONVINCING = 0.8
+_STORY_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe|Product)"')
+_LIST_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:CollectionPage|ItemList|Blog)"')
+# WordPress and its imitators mark such pages in every theme.
+_ONE_PAGE = frozenset({"single", "single-post", "error404", "post-template", "page-node", "view-article"})
+_MANY_PAGES = frozenset({"archive", "blog", "home", "category", "home-template", "list", "paged"})
+# A text this long is part of a paragraph.
+_PROSE_WEIGHT = 120
+_LONGEST_SECTION_NAME = 35
+_OF_MAIN = (
+    "stories", "dated", "dates_among", "in_heading", "card_length", "starts_at", "in_margin", "in_related", "in_main",
+    "pager_follows", "under_heading", "after_heading", "in_prose", "same_site", "below_page", "story_address",
+    "card_is_story", "density", "headlines", "service_address", "in_advert", "nested_list", "link_length", "asset",
+    "one_target", "labelled_aside", "labelled_news", "unnamed", "in_widget", "card_is_article",
+)  # fmt: skip
+# Words of an address, and the field that a page so named is about.
+_FORMS = [
+    (re.compile(words, re.IGNORECASE), f"{field}:not(header *, nav *, footer *, aside *)")
+    for words, field in (
+        (
+            r"log[-_]?[io]n|sign[-_]?(?:in|up)|regist(?:er|ra|ro)|(?:auth|account)\b|anmeld|connexion|inscription",
+            "input[type=password i]",
+        ),
+        (r"(?:lost|forgot|reset|remind|recover).{0,4}passw|^password\b", "form input"),
+        (r"[ck]onta[ck]?t|feedback", "form textarea"),
+    )
+]
+
+
+class Reading(NamedTuple):
+    found: Choice | Entries | DataList
+    features: Features
+    """Those of the other kinds of reading are zero."""
+
+
+def is_convincing(choice: Choice | None) -> bool:
+    if choice is None or choice.main.score < _CONVINCING or len(choice.main.links) <= 3:
+        return False
+    features = choice.main.features
+    headlined = features["in_heading"] > 0.5 or (features["headlines"] > 0.5 and features["in_prose"] < 0.3)
+    cites_releases = features["same_site"] < 0.5 and names_version(choice.main.links[0].text)
+    return headlined and features["unnamed"] < 0.5 and not features["in_margin"] and not cites_releases
+
+
+def find_readings(choice: Choice | None, page_index: PageIndex) -> list[Reading]:
+    runs = [] if is_convincing(choice) else find_entries(page_index)
+    page = measure_page(choice, page_index)
+    measured: list[tuple[Choice | Entries | DataList, Features]] = []
+    if choice:
+        measured.append((choice, _of_links(choice, runs, page, page_index)))
+    measured += [(run, _of_entries(run, runs, choice, page_index)) for run in runs]
+    is_dated = choice and choice.main.score >= _CONVINCING and choice.main.features["dated"] > 0.5
+    if page_index.options.structured_data and not is_convincing(choice) and not is_dated:
+        from feedwright.extraction.embedded import data_lists
+
+        measured += [
+            (data, _of_data(data, choice)) for data in data_lists(page_index.page, page_index.dates)[:1]
+        ]
+    return [Reading(found, defaultdict(float, page | own)) for found, own in measured]
+
+
+def measure_page(choice: Choice | None, page_index: PageIndex) -> Features:
+    tree, page, own, heading = page_index.tree, page_index.page, page_index.address, page_index.main_heading
+    linked_data = "".join(element.text for element in page.document.select('script[type*="ld+json"]'))
+    story_types = len(_STORY_TYPE.findall(linked_data))
+    body = page.document.select_one("body")
+    names = ((body and body.attr("class")) or "").split()
+    start = choice.main.start if choice else len(tree.words)
+    own_date = heading and page_index.date_spans.between(
+        heading.text_start - 4, min(heading.text_end + 8, start)
+    )
+    return {
+        "front_page": own.is_front,
+        "says_article": page.meta.get("og:type", "").lower() in ("article", "product"),
+        "says_published": "article:published_time" in page.meta,
+        "declares_story": story_types == 1,
+        "declares_list": story_types > 2 or bool(_LIST_TYPE.search(linked_data)),
+        "styled_as_one": not _ONE_PAGE.isdisjoint(names),
+        "styled_as_many": not _MANY_PAGES.isdisjoint(names),
+        "heading_length": log1p(tree.weight(heading)) if heading else 0,
+        "heading_dated": bool(own_date),
+        "heading_in_article": bool(heading and heading.zone & v.ARTICLE),
+        "own_slug_words": min(own.slug_words, 8),
+        "own_digits": min(own.digits, 8),
+        "own_dated": own.dated and not own.is_index,
+        "own_index": own.is_index,
+        "named_news": NEWS_WORDS.search(own.path.rstrip("/").rpartition("/")[2][:30].lower()) is not None
+        or bool(heading and tree.weight(heading) < 30 and NEWS_WORDS.search(tree.text_of(heading).lower())),
+        "password": page.document.select_one("input[type=password]") is not None,
+        "form_page": _is_form_page(choice, page_index),
+    }
+
+
+def _is_form_page(choice: Choice | None, page_index: PageIndex) -> bool:
+    """Whether the page is there to sign in or to write a message, whatever lists its template puts around that."""
+    path, _, query = page_index.page.url.partition("//")[2].partition("/")[2].partition("?")
+    name = f"{path.rstrip('/').rpartition('/')[2]}?{query}"
+    fields = [field for words, field in _FORMS if words.search(name)]
+    field = page_index.page.document.select_one(", ".join(fields)) if fields else None
+    if field is None or choice is None:
+        return field is not None
+    # A "public register" is a listing all the same. It has pages, or stands under the heading with the form after it.
+    main, form = choice.main, field.parent
+    leads = main.features["under_heading"] > 0.5 and any(
+        node.element == form for node in page_index.tree.nodes[main.cards[0].index :]
+    )
+    return not (leads or main.features["pager_follows"])
+
+
+def _of_links(choice: Choice, runs: list[Entries], page: Features, page_index: PageIndex) -> Features:
+    tree, main, own, features = page_index.tree, choice.main, page_index.address, choice.main.features
+    listed = sum(sum(group.card_weights(tree)) for group in choice.members)
+    before, elsewhere = _prose_outside(sorted((each.start, each.end) for each in choice.members), page_index)
+    is_story = page["says_article"] or page["declares_story"] or own.slug_words >= 3
+    is_plain = not (
+        is_story or page["heading_length"] > log1p(_LONGEST_SECTION_NAME) or features["in_margin"]
+    )
+    is_box = features["in_margin"] or features["in_widget"] > features["in_main"]
+    holders = [run for run in runs if 2 * sum(run.holds(link.node) for link in main.links) > len(main.links)]
+    return {name: features[name] for name in _OF_MAIN} | {
+        "links": 1,
+        "score": main.score,
+        "fills_plain_page": is_plain
+        * min(len(main.links) / 5, 1)
+        * max(features["under_heading"], features["span"]),
+        "front_with_news": own.is_front * (len(main.links) > 2) * max(main.score, 0.6 * features["dated"]),
+        "box_by_story": is_box and (page["says_published"] or page["styled_as_one"]) and not own.is_front,
+        "single": len(main.links) == 1,
+        "listed_share": min(listed / (tree.weights[-1] or 1), 1),
+        "prose_before": log1p(before / 100),
+        "prose_share": (before + elsewhere) / (before + elsewhere + listed or 1),
+        "own_like_stories": sum(address.shape == own.shape for address in main.addresses)
+        / len(main.addresses),
+        "mentioned_in_entries": any(not 0.6 <= len(main.links) / len(run.cards) <= 1.1 for run in holders)
+        * (1 - features["in_heading"]),
+        "cited_by_entries": any(names_version(run.cards[0].link.text) for run in holders)
+        * (1 - features["same_site"]),
+        "beside_entries": max((run.weight for run in runs if run not in holders), default=0)
+        / tree.weights[-1]
+        if runs
+        else 0,
+    }
+
+
+def _prose_outside(spans: list[tuple[int, int]], page_index: PageIndex) -> tuple[int, int]:
+    """The weight of the paragraphs before the chosen lists, and of those between and after them."""
+    weights = page_index.tree.weights
+    starts = [start for start, _ in spans]
+    before = elsewhere = 0
+    for index, weight in enumerate(map(int.__sub__, weights[1:], weights)):
+        if weight >= _PROSE_WEIGHT:
+            at = bisect_right(starts, index)
+            if not at:
+                before += weight
+            elif not any(index < end for _, end in spans[:at]):
+                elsewhere += weight
+    return before, elsewhere
+
+
+def _of_entries(run: Entries, runs: list[Entries], choice: Choice | None, page_index: PageIndex) -> Features:
+    tree, between, cards = page_index.tree, page_index.date_spans.between, run.cards
+    sample = [cards[at] for at in spread(len(cards), 8)]
+    openers = [card.link for card in sample]
+    spans = [next(iter(between(card.start, min(card.end, card.start + 40))), None) for card in sample]
+    days = [day for day in page_index.dates.settle([span and span.match for span in spans]) if day]
+    overlapping = [
+        other for other in runs if other is not run and other.holds(cards[len(cards) // 2].link.node)
+    ]
+    main = choice.main.links if choice else []
+    inside = [link for link in main if run.holds(link.node)]
+    main_score = choice.main.score * max(choice.main.features["same_site"], 0.4) if choice else 0
+    return {
+        "entries": 1,
+        "entry_count": log1p(min(len(cards), 30)),
+        "entry_share": min(run.weight / tree.weights[-1], 1),
+        "entry_length": log1p(run.weight / len(cards)),
+        "entry_versions": sum([names_version(link.text) for link in openers]) / len(sample),
+        "entry_headings": sum([link.in_heading for link in openers]) / len(sample),
+        "entry_named": sum([names_entry(link.node, page_index) for link in openers]) / len(sample),
+        "entry_distinct": len({card.link.text for card in cards}) / len(cards),
+        "entry_dated": len(days) / len(sample),
+        "entry_newest_first": sum(one > other for one, other in pairwise(days)) / max(len(sample) - 1, 2),
+        "entry_anchors": sum([anchor_of(card, page_index)[0] is not None for card in sample]) / len(sample),
+        "entry_hidden": bool(openers[0].node.zone & v.HIDDEN),
+        "entry_prose_before": log1p(_prose_outside([(cards[0].start, cards[-1].end)], page_index)[0] / 100),
+        "entry_holds_finer": _is_monthly(run, page_index)
+        and any(len(other.cards) > len(cards) for other in overlapping),
+        "entry_in_coarser": any(
+            _is_under(run, other) and not _is_monthly(other, page_index) for other in overlapping
+        ),
+        "entry_skips": any(
+            len(other.cards) > 1.5 * len(cards) and not _is_under(other, run) for other in overlapping
+        ),
+        "entry_linked": min(sum([tree.weight(link.node) for link in inside]) / run.weight, 1),
+        "entry_one_link": main_score * (0.6 <= len(inside) / len(cards) <= 1.1),
+        "entry_holds_list": main_score * (2 * len(inside) > len(main)),
+        "entry_beside_list": main_score * (2 * len(inside) <= len(main)),
+    }
+
+
+def _is_under(run: Entries, other: Entries) -> bool:
+    """Whether the headings of `run` are sub-headings of the other's."""
+    own, above = (each.cards[len(each.cards) // 2].link.node.tag for each in (run, other))
+    return HEADINGS.issuperset([own, above]) and own > above and other.weight > 0.7 * run.weight
+
+
+def _is_monthly(run: Entries, page_index: PageIndex) -> bool:
+    opener = run.cards[0].link.node
+    return any(
+        not span.match.has_day for span in page_index.date_spans.between(opener.text_start, opener.text_end)
+    )
+
+
+def _of_data(data: DataList, choice: Choice | None) -> Features:
+    shown = {link.url for group in choice.members for link in group.links} if choice else set()
+    return {
+        "data": 1,
+        "data_confidence": data.confidence,
+        "data_count": log1p(min(len(data.drafts), 30)),
+        "data_guessed": data.links_guessed,
+        "data_shown": sum([draft.link in shown for draft in data.drafts]) >= min(3, len(data.drafts) / 2),
+        "data_longer": len(data.drafts) > len(shown),
+        "data_beside_list": choice.main.score if choice else 0,
+    }
