@@ -24,20 +24,28 @@ _LONGEST_NOTICE = 1500
 def remove_banners(root: Element, kept: Collection[Element]) -> None:
     """`kept` are the elements that hold stories, which may well be about cookies."""
     named = [element for element in root.select("body *") if element not in kept and _is_named(element)]
-    for element in [*named, *_notices(root, kept)]:
+    banners = [*named, *_notices(root, kept)]
+    # What dims the page is an empty block, at the top of the tree or beside its banner.
+    parents = {root.select_one("body"), *(banner.parent for banner in banners)}
+    veils = [block for block in root.select("div") if _is_veil(block, is_beside=block.parent in parents)]
+    for element in [*banners, *veils]:
         element.extract()
+
+
+def _is_veil(block: Element, *, is_beside: bool) -> bool:
+    is_placed = (
+        is_beside or _VEIL.search(block.attr("class") or "") or _FIXED.search(block.attr("style") or "")
+    )
+    return bool(is_placed) and not (block.select_one("img, a") or block.closest("a") or block.text.strip())
 
 
 def _is_named(element: Element) -> bool:
     if element.attr("role") in ("dialog", "alertdialog") or element.attr("aria-modal") == "true":
         return not element.select_one(_CONTENT)
     names = f"{element.attr('id') or ''} {element.attr('class') or ''}"
-    if _NAMED.search(names):
-        return element.tag != "a" and not element.closest(_CONTENT) and _holds_no_list(element)
-    is_veil = _VEIL.search(names) or _FIXED.search(element.attr("style") or "")
-    return (
-        bool(is_veil) and element.tag == "div" and not (element.text.strip() or element.select_one("img, a"))
-    )
+    if element.tag == "a" or not _NAMED.search(names):
+        return False
+    return not element.closest(_CONTENT) and _holds_no_list(element)
 
 
 def _holds_no_list(element: Element) -> bool:

@@ -62,7 +62,7 @@ a[{_PART}]:not(:has(img)), a[{_PART}] img {{ outline: 2px dashed #1f66d1 !import
 a[{_PART}]:empty {{ display: block !important; height: 100% !important; min-height: 3rem !important }}
 html a[href]:is(:hover, :focus), html a[{_PART}]:is(:hover, :focus) img {{
   outline: 3px solid #d9660b !important; outline-offset: 2px }}
-#{START} {{ position: absolute !important; scroll-margin-top: 30vh }}
+#{START} {{ position: absolute !important; scroll-margin-top: 18vh }}
 """
 _PLAIN_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 46rem; margin: 1.5rem auto; padding: 0 1rem }

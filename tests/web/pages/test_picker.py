@@ -132,13 +132,14 @@ def test_the_picker_opens_at_the_stories_under_banners_and_doubts_a_menu(page, e
     expect(frame.get_by_text(HEADLINES[0])).to_be_in_viewport()
     assert page.evaluate("scrollY") == 0
     expect(frame.get_by_text("We use cookies").or_(frame.get_by_text("We value"))).to_have_count(0)
+    expect(frame.locator(".x1")).to_have_count(0)
     expect(page.locator("#lists .samples")).to_have_count(1)
 
     frame.get_by_role("link", name="Ships").click()
     expect(page.get_by_role("alert")).to_contain_text("a menu, not")
     frame.get_by_role("link", name="Trade").click()
     expect(page.get_by_role("alert")).to_contain_text("That looks like a menu")
-    expect(page.locator("#lists .current")).to_contain_text("6 links")
+    expect(page.locator("#lists .current")).to_contain_text("6 stories")
     page.get_by_role("link", name="Use it anyway").click()
     expect(cards(page)).to_have_text(["Sport", "Trade", "Arts"])
 

@@ -140,7 +140,11 @@ class Correction:
             return self._is_date(element) and (element.tag == "time" or not any(map(self._is_date, inner)))
         parent = element.parent
         is_stressed = element.tag in _EMPHASIS and isinstance(parent, Element) and _has_own_text(parent)
-        return _has_own_text(element) and not (is_stressed and not element.attr("class"))
+        return (
+            _has_own_text(element)
+            and element.tag != "time"
+            and not (is_stressed and not element.attr("class"))
+        )
 
     def _is_date(self, element: Element) -> bool:
         is_short = (

@@ -16,9 +16,7 @@ _SHORTEST_IN_A_MENU = 30
 
 
 def is_offered(cluster: Cluster, feed: Feed) -> bool:
-    if cluster.chosen:
-        return True
-    if cluster.links < 2 or not (cluster.example and cluster.selectable):
+    if cluster.chosen or cluster.links < 2 or not (cluster.example and cluster.selectable):
         return False
     texts = [text for text in cluster.samples if not (is_link_filler(text) or text.isdecimal())]
     if len({text.casefold() for text in texts}) < 2:
