@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from sqlalchemy import Connection, func, or_, select, text
+from sqlalchemy import Connection, func, select, text
 
 from feedwright.model.source import Trouble
-from feedwright.store.tables import items, outbox, source_tags, sources
+from feedwright.store.tables import items, outbox, sources
 
 WORKER_NAME = "feedwright worker"
 """The `application_name` of one connection of each worker."""
@@ -51,28 +50,6 @@ def count_workers(connection: Connection) -> int | None:
     query = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = :name"
     workers: int = connection.scalar(text(query), {"name": WORKER_NAME})
     return workers
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SourceFilter:
-    text: str = ""
-    """A part of the name or the address."""
-    tag: str = ""
-    troubled: bool = False
-
-
-def source_ids(connection: Connection, wanted: SourceFilter, limit: int, offset: int = 0) -> list[int]:
-    """Saved sources, the latest added first."""
-    query = select(sources.c.id).where(sources.c.saved)
-    if wanted.text:
-        columns = sources.c.name, sources.c.url
-        query = query.where(or_(*(column.icontains(wanted.text, autoescape=True) for column in columns)))
-    if wanted.tag:
-        tagged = select(source_tags.c.source_id).where(source_tags.c.tag == wanted.tag)
-        query = query.where(sources.c.id.in_(tagged))
-    if wanted.troubled:
-        query = query.where(sources.c.trouble.is_not(None), ~sources.c.paused)
-    return list(connection.scalars(query.order_by(sources.c.id.desc()).limit(limit).offset(offset)))
 
 
 def count_items(

@@ -23,6 +23,9 @@ _STATUS_BY_CODE = {
     "not_found": 404,
     "no_such_source": 404,
     "no_such_message": 404,
+    "no_such_channel": 404,
+    "channel_conflict": 409,
+    "edit_conflict": 409,
     "no_such_topic": 404,
     "duplicate_topic": 409,
     "duplicate_source": 409,
@@ -77,6 +80,8 @@ class Problem:
     detail: str
     hint: str = ""
     headers: dict[str, str] = field(default_factory=dict)
+    is_wait: bool = False
+    """A site has only asked to be left alone for a while."""
 
     @classmethod
     def of(cls, error: FeedwrightError) -> Problem:
@@ -93,7 +98,8 @@ class Problem:
             # Its message names the database's file or host, and any reader may be asking.
             log.error("%s", error.message, extra={"code": error.code, "hint": error.hint})
             return cls(status, error.code, "The database failed.", "The server's log says why.", headers)
-        return cls(status, error.code, redact(error.message), error.remedy, headers)
+        is_wait = isinstance(error, FetchError) and error.is_wait
+        return cls(status, error.code, redact(error.message), error.remedy, headers, is_wait)
 
     @property
     def title(self) -> str:

@@ -8,9 +8,11 @@ from fastapi import APIRouter, Form, Request
 from starlette.responses import Response
 
 from feedwright.deliver import backlog
-from feedwright.store import Connection, outbox, overview
+from feedwright.store import Connection, outbox, overview, sources
 from feedwright.web.context import Context, ServerContext
-from feedwright.web.pages.rendering import redirect, render
+from feedwright.web.pages.activity import title_of
+from feedwright.web.pages.rendering import path, redirect, render, saying, unconfirmed
+from feedwright.web.pages.wording import counted
 
 router = APIRouter(prefix="/outbox")
 
@@ -24,10 +26,12 @@ async def show(request: Request, context: ServerContext) -> Response:
 
 async def _page(request: Request, context: Context, retried: backlog.Retried | None = None) -> Response:
     pending, parked = await context.store.read(overview.count_unsent)
+    entries = await context.store.read(_parked_first)
     return render(
         request,
         "outbox.html",
-        entries=await context.store.read(_parked_first),
+        entries=entries,
+        titles=await context.store.read(_source_titles, entries),
         pending=pending,
         parked=parked,
         retried=retried,
@@ -40,6 +44,13 @@ def _parked_first(connection: Connection) -> list[outbox.QueuedMessage]:
     return parked + outbox.list_messages(connection, ["pending"], limit=_MOST_SHOWN)
 
 
+def _source_titles(connection: Connection, entries: list[outbox.QueuedMessage]) -> dict[int, tuple[str, bool]]:
+    """Each source's title, and whether it has a page."""
+    ids = {entry.source_id for entry in entries if entry.source_id}
+    found = filter(None, (sources.get_source(connection, source_id) for source_id in ids))
+    return {source.id: (title_of(source), source.saved) for source in found}
+
+
 @router.post("/retry")
 async def retry(
     request: Request, context: ServerContext, message: Annotated[int | None, Form()] = None
@@ -49,14 +60,21 @@ async def retry(
     retried = await backlog.retry(
         context.store, context.outlets, context.settings, ids, patience=backlog.REQUEST_PATIENCE
     )
-    return (
-        await _page(request, context, retried)
-        if retried.reasons
-        else redirect(request, "/outbox", done="retried")
-    )
+    if retried.reasons:
+        return await _page(request, context, retried)
+    return saying(redirect(request, "/outbox"), f"Sent {counted(retried.sent, 'message')}.")
 
 
 @router.post("/drop")
 async def drop(request: Request, context: ServerContext, message: Annotated[int, Form()]) -> Response:
+    (entry,) = await context.store.read(backlog.choose_messages, [message])
+    if ask := await unconfirmed(
+        request,
+        "Drop this message?",
+        f"“{entry.title}” will never be sent to {entry.channel}.",
+        button="Drop it",
+        back=path(request, "/outbox"),
+    ):
+        return ask
     await context.store.write(backlog.drop, message)
-    return redirect(request, "/outbox", done="dropped")
+    return saying(redirect(request, "/outbox"), f"“{entry.title:.120}” is dropped.")

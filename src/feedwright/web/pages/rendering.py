@@ -42,10 +42,6 @@ def _outside(link: str) -> str:
     return resolve_link("http://unknown.invalid/", link) or "#"
 
 
-def _short_address(url: str) -> str:
-    return redact(url).partition("://")[2].removeprefix("www.").removesuffix("/")
-
-
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parents[1] / "templates"),
     autoescape=True,
@@ -60,11 +56,12 @@ _TEMPLATES.filters.update(
     counted=wording.counted,
     date_text=wording.date_text,
     distance=wording.distance,
+    label=wording.label,
     plain=wording.plain,
     remedy=wording.remedy,
     redact=redact,
     outside=_outside,
-    short_address=_short_address,
+    short_address=wording.short_address,
 )
 
 

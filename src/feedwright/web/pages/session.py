@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request
@@ -15,6 +16,9 @@ router = APIRouter()
 
 
 def error_page(request: Request, problem: Problem) -> Response:
+    if problem.code == "bad_input" and "/openapi.json" in problem.hint:
+        detail = "The address or the form has a missing or wrong value."
+        problem = replace(problem, detail=detail, hint="Go back, load the page again, and try once more.")
     if problem.code != "unauthorized" or not context_of(request).access.needs_token:
         return render(request, "error.html", problem.status, problem=problem)
     asked = f"{request.url.path}?{request.url.query}".removesuffix("?")

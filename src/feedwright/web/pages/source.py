@@ -5,94 +5,38 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Annotated, Self
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form, Request
-from pydantic import BaseModel
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from feedwright.formats.text import one_line
 from feedwright.model.errors import InputError
 from feedwright.model.fetch_errors import BlockedAddressError
-from feedwright.model.secrets import redact
 from feedwright.model.source import Source, SourceEntry
 from feedwright.pipeline.history import newest_wanted
 from feedwright.query.filters import ItemFilter
-from feedwright.settings import Settings
-from feedwright.settings.values import parse_seconds
-from feedwright.store import sources
-from feedwright.watch.sources import find_saved, set_paused
+from feedwright.store import outbox, sources
+from feedwright.watch.sources import entries_of, find_saved, set_paused
 from feedwright.web.context import Context, ServerContext
-from feedwright.web.pages.activity import with_activity
-from feedwright.web.pages.choices import lines_of
-from feedwright.web.pages.rendering import redirect, render
-from feedwright.web.pages.wording import interval_text
+from feedwright.web.pages.activity import standing_of, title_of, with_activity
+from feedwright.web.pages.rendering import path, redirect, render, saying, unconfirmed
+from feedwright.web.pages.source_form import EditConflictError, SourceForm
+from feedwright.web.pages.source_view import SourceView
 from feedwright.web.problems import Problem
 from feedwright.web.vetting import edit_vetted
 
 router = APIRouter(prefix="/sources/{slug}")
 
+PollOutcome = Literal["changed", "unchanged", "waiting", "failed"]
+
 _LATEST_STORIES = 10
-
-
-class SourceForm(BaseModel):
-    """As typed, so that a refused form is shown again with nothing lost."""
-
-    url: str = ""
-    name: str = ""
-    tags: str = ""
-    interval: str = ""
-    q: str = ""
-    include: str = ""
-    exclude: str = ""
-    channels: str = ""
-    full_text: bool = False
-    spec: str = ""
-
-    @classmethod
-    def of(cls, source: Source, tags: tuple[str, ...], settings: Settings) -> Self:
-        options = source.options
-        return cls(
-            url=redact(source.url),
-            name=source.name or "",
-            tags=", ".join(tags),
-            interval=interval_text(options.interval),
-            q=options.query or "",
-            include="\n".join(options.include),
-            exclude="\n".join(options.exclude),
-            channels=", ".join(options.channels),
-            full_text=settings.full_text if options.full_text is None else options.full_text,
-            spec=options.own_spec or "",
-        )
-
-    def applied_to(self, entry: SourceEntry, settings: Settings) -> SourceEntry:
-        follows_settings = entry.options.full_text is None and self.full_text == settings.full_text
-        spec = self.spec.replace("\r\n", "\n") if self.spec.strip() else None
-        is_as_chosen = (spec or "").strip() == (entry.options.chosen_list or "").strip()
-        options = replace(
-            entry.options,
-            interval=self._seconds(),
-            query=one_line(self.q) or None,
-            include=lines_of(self.include),
-            exclude=lines_of(self.exclude),
-            channels=lines_of(self.channels.replace(",", "\n")),
-            full_text=None if follows_settings else self.full_text,
-            spec=None if is_as_chosen else spec,
-            chosen_list=entry.options.chosen_list if is_as_chosen else None,
-        )
-        tags = tuple(self.tags.split(","))
-        return replace(entry, url=self.url.strip(), name=self.name, tags=tags, options=options)
-
-    def _seconds(self) -> float | None:
-        # Whoever types 15 here means minutes or hours, and would flood the site with seconds.
-        if (number := self.interval.strip()).replace(".", "", 1).isdecimal():
-            raise InputError(
-                "The interval needs a unit.", f"Write {number}m for minutes or {number}h for hours."
-            )
-        try:
-            return parse_seconds(self.interval) if self.interval.strip() else None
-        except ValueError:
-            raise InputError("The interval is not valid.", "Write it like 15m, 2h or 1d.") from None
+_POLLED: dict[PollOutcome, str] = {
+    "changed": "is polled. Its stories have changed.",
+    "unchanged": "is polled. Nothing is new.",
+    "waiting": "is waiting: its site has asked for a pause.",
+    "failed": "could not be read. The reason is shown with the source.",
+}
 
 
 async def _saved(slug: str, context: ServerContext) -> Source:
@@ -100,7 +44,8 @@ async def _saved(slug: str, context: ServerContext) -> Source:
 
 
 Saved = Annotated[Source, Depends(_saved)]
-FromList = Annotated[bool, Form()]
+ListView = Annotated[str, Form()]
+"""Set by a button in the list of sources, to which the answer then leads back."""
 
 
 @router.get("")
@@ -115,7 +60,8 @@ async def _page(
     form: SourceForm | None = None,
     problem: Problem | None = None,
 ) -> Response:
-    (shown,) = await context.store.read(with_activity, [source.id], context.settings)
+    (shown,) = await context.store.read(with_activity, [source], context.settings)
+    (entry,) = await context.store.read(entries_of, [source])
     await context.outlets.refresh()
     channels = context.outlets.describe() if source.options.channels else []
     return render(
@@ -127,9 +73,11 @@ async def _page(
             newest_wanted, [source.id], ItemFilter(limit=_LATEST_STORIES), context.settings
         ),
         feed_address=context.links(request).source(source.slug),
-        form=form or SourceForm.of(source, shown.tags, context.settings),
+        form=form or SourceForm.of(entry, context.settings),
         unready=[one for one in channels if one.name in source.options.channels and one.state != "ready"],
+        failing=await context.store.read(outbox.failing_deliveries, source.id),
         channel_names=context.outlets.names,
+        default_channels=[channel.name for channel in context.outlets.defaults],
         problem=problem,
     )
 
@@ -140,47 +88,93 @@ async def edit(
 ) -> Response:
     change = partial(form.applied_to, settings=context.settings)
     try:
-        await context.store.write(edit_vetted, source.slug, change, context.settings)
+        source = await context.store.write(edit_vetted, source.slug, change, context.settings)
     except (InputError, BlockedAddressError) as error:
+        if isinstance(error, EditConflictError):
+            (entry,) = await context.store.read(entries_of, [source])
+            form, _ = form.rebased(entry, context.settings)
         return await _page(request, context, source, form, Problem.of(error))
-    return _back(request, source, "saved")
+    return _back(request, source, "is saved.")
 
 
 @router.post("/pause")
-async def pause(
-    request: Request, context: ServerContext, source: Saved, from_list: FromList = False
-) -> Response:
+async def pause(request: Request, context: ServerContext, source: Saved, view: ListView = "") -> Response:
     await context.store.write(set_paused, source.id, True, datetime.now(UTC))
-    return _back(request, source, "paused", from_list)
+    return _back(request, source, "is paused. Its feed and its stories stay.", view)
 
 
 @router.post("/resume")
-async def resume(
-    request: Request, context: ServerContext, source: Saved, from_list: FromList = False
-) -> Response:
-    await context.store.write(set_paused, source.id, False, datetime.now(UTC))
-    return _back(request, source, "resumed", from_list)
+async def resume(request: Request, context: ServerContext, source: Saved, view: ListView = "") -> Response:
+    if source.paused:
+        await context.store.write(set_paused, source.id, False, datetime.now(UTC))
+    return _back(request, source, "is resumed.", view)
 
 
 @router.post("/poll")
-async def poll(
-    request: Request, context: ServerContext, source: Saved, from_list: FromList = False
+async def poll(request: Request, context: ServerContext, source: Saved, view: ListView = "") -> Response:
+    source, outcome = await poll_now(context, source)
+    return _back(request, source, _POLLED[outcome], view, is_well=outcome in ("changed", "unchanged"))
+
+
+@router.post("/accept")
+async def accept(request: Request, context: ServerContext, source: Saved, view: ListView = "") -> Response:
+    """Take the page that has replaced the source's own for the right one."""
+    if source.status == "replaced":
+        await context.store.write(set_paused, source.id, False, datetime.now(UTC))
+    return await poll(request, context, source, view)
+
+
+@router.post("/ignore-robots")
+async def ignore_robots(
+    request: Request, context: ServerContext, source: Saved, view: ListView = ""
 ) -> Response:
-    polled = await context.refresher.poll_now(context.poller, source.id)
-    if polled and polled.source.state.last_poll_at == source.state.last_poll_at:
-        outcome = "held"
-    elif polled is None or polled.source.state.trouble not in (None, "silent"):
-        outcome = "poll-failed"
-    else:
-        outcome = "polled" if polled.source.state.revision > source.state.revision else "unchanged"
-    return _back(request, source, outcome, from_list)
+    def change(entry: SourceEntry) -> SourceEntry:
+        return replace(entry, options=replace(entry.options, ignore_robots=True))
+
+    if ask := await unconfirmed(
+        request,
+        f"Ignore robots.txt for “{title_of(source)}”?",
+        "The site asks robots to stay away from this page. Go on only if it is yours, or you have its permission.",
+        button="Ignore robots.txt",
+        back=_origin(request, source, view),
+    ):
+        return ask
+    source = await context.store.write(edit_vetted, source.slug, change, context.settings)
+    return await poll(request, context, source, view)
 
 
 @router.post("/remove")
 async def remove(request: Request, context: ServerContext, source: Saved) -> Response:
+    if ask := await unconfirmed(
+        request,
+        f"Remove “{title_of(source)}”?",
+        "Its feed address stops working and its history is deleted. To keep both, pause it.",
+        button="Remove for good",
+        back=_origin(request, source),
+    ):
+        return ask
     await context.store.write(sources.delete_source, source.id)
-    return _back(request, source, "removed", to_list=True)
+    return saying(redirect(request, "/sources"), f"“{title_of(source)}” is removed.")
 
 
-def _back(request: Request, source: Source, done: str, to_list: bool = False) -> Response:
-    return redirect(request, "/sources" if to_list else f"/sources/{source.slug}", done=done)
+async def poll_now(context: Context, source: Source) -> tuple[Source, PollOutcome]:
+    polled = await context.refresher.poll_now(context.poller, source.id)
+    if polled is None:
+        return source, "failed"
+    before, after = source.state, polled.source.state
+    if after.last_poll_at == before.last_poll_at or standing_of(polled.source) == "waiting":
+        return polled.source, "waiting"
+    if after.trouble not in (None, "silent"):
+        return polled.source, "failed"
+    return polled.source, "changed" if after.revision > before.revision else "unchanged"
+
+
+def _origin(request: Request, source: Source, view: str = "") -> str:
+    if view:
+        return path(request, "/sources", **SourceView.unpacked(view).parameters())
+    return path(request, f"/sources/{source.slug}")
+
+
+def _back(request: Request, source: Source, news: str, view: str = "", *, is_well: bool = True) -> Response:
+    response = RedirectResponse(_origin(request, source, view), 303)
+    return saying(response, f"“{title_of(source):.120}” {news}", "good" if is_well else "warn")

@@ -1,111 +1,134 @@
-"""The list of sources, and its way in and out as OPML."""
+"""The list of sources, and its ways in and out."""
 
 from __future__ import annotations
 
-import asyncio
-from typing import Annotated
+import math
+import re
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request, UploadFile
+from fastapi import APIRouter, Form, Query, Request, UploadFile
 from starlette.responses import Response
 
 from feedwright.formats.text import one_line
 from feedwright.model.errors import InputError
 from feedwright.model.fetch_errors import BlockedAddressError
 from feedwright.model.source import SourceEntry
-from feedwright.model.userfiles import decode_text
-from feedwright.store import Connection, overview, sources
-from feedwright.store.overview import SourceFilter
-from feedwright.watch.lists import without_repeats
-from feedwright.watch.lists.export import SOURCE_LIST_WRITERS
-from feedwright.watch.lists.opml import parse_opml
+from feedwright.store import Connection, sources
+from feedwright.store.tags import spelled
+from feedwright.watch.importing import Importer, ImportReport
+from feedwright.watch.lists.export import SOURCE_LIST_WRITERS, left_out
 from feedwright.watch.sources import entries_of
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import with_activity
-from feedwright.web.pages.rendering import redirect, render
+from feedwright.web.pages.rendering import render
+from feedwright.web.pages.source_view import ORDER_LABELS, SourceView, is_troubled
+from feedwright.web.pages.wording import label
 from feedwright.web.problems import Problem
 from feedwright.web.vetting import import_vetted
 
 router = APIRouter()
 
 _PAGE_SIZE = 50
+_EXPORTS = {"yaml": ("yaml", "application/yaml"), "opml": ("opml", "text/x-opml"), "txt": ("urls", "text/plain")}
+_OPTION_NAME = re.compile(r"(?<= )[a-z]+_[a-z_]+(?=[,.])")
 
 
 @router.get("/sources")
 async def list_sources(
-    request: Request,
-    context: ServerContext,
-    q: str = "",
-    tag: str = "",
-    troubled: bool = False,
-    page: Annotated[int, Query(ge=1, le=100_000)] = 1,
-    added: int = 0,
-    known: int = 0,
+    request: Request, context: ServerContext, view: Annotated[SourceView, Query()]
 ) -> Response:
-    wanted = SourceFilter(text=one_line(q), tag=one_line(tag), troubled=troubled)
-    return await _list_page(request, context, wanted, page, added=added, known=known)
+    return await _list_page(request, context, view)
 
 
 async def _list_page(
     request: Request,
     context: Context,
-    wanted: SourceFilter,
-    page: int,
+    view: SourceView,
+    *,
+    report: ImportReport | None = None,
     problem: Problem | None = None,
-    **counts: int,
+    typed: dict[str, object] | None = None,
 ) -> Response:
     def look(connection: Connection) -> dict[str, object]:
-        ids = overview.source_ids(connection, wanted, _PAGE_SIZE + 1, (page - 1) * _PAGE_SIZE)
+        everything = sources.saved_sources(connection)
+        tag = spelled(connection, one_line(view.tag)) if view.tag else ""
+        matches = view.arrange(sources.saved_sources(connection, tag=tag) if tag else everything)
+        # An action may have emptied the last page.
+        pages = max(1, math.ceil(len(matches) / _PAGE_SIZE))
+        page = min(view.page, pages)
+        rows = matches[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
         return {
-            "rows": with_activity(connection, ids[:_PAGE_SIZE], context.settings),
-            "has_more": len(ids) > _PAGE_SIZE,
+            "view": view.model_copy(update={"tag": tag, "page": page}),
+            "rows": with_activity(connection, rows, context.settings),
+            "matches": [source.slug for source in matches],
+            "pages": pages,
             "tags": sources.list_tags(connection),
-            "total": overview.count_saved(connection)[0],
-            "troubled": sum(overview.count_troubles(connection).values()),
+            "total": len(everything),
+            "troubled": sum(map(is_troubled, everything)),
+            "paused": sum(source.paused for source in everything),
         }
 
-    found = await context.store.read(look)
-    status, links = problem.status if problem else 200, context.links(request)
+    await context.outlets.refresh()
     return render(
         request,
         "sources.html",
-        status,
-        wanted=wanted,
-        page=page,
+        problem.status if problem else 200,
+        orders=ORDER_LABELS,
+        channel_names=context.outlets.names,
+        links=context.links(request),
+        report=report,
         problem=problem,
-        links=links,
-        **found,
-        **counts,
+        typed=typed or {},
+        **await context.store.read(look),
     )
 
 
 @router.post("/sources")
-async def import_opml(request: Request, context: ServerContext, file: UploadFile) -> Response:
-    """Only OPML, so that a file chosen by mistake is not taken for a list of addresses."""
-    name = one_line(file.filename) or "The file"
+async def import_list(
+    request: Request,
+    context: ServerContext,
+    file: UploadFile | None = None,
+    pasted: Annotated[str, Form()] = "",
+    tags: Annotated[str, Form()] = "",
+    as_is: Annotated[bool, Form()] = False,
+) -> Response:
+    importer = Importer(context.store, context.fetcher, context.settings, import_vetted, context.executor)
     try:
-        entries = await asyncio.to_thread(_entries_in, await file.read(), name)
-        added = await context.store.write(import_vetted, entries, context.settings)
+        content, name = await _given_list(file, pasted)
+        report = await importer.import_file(content, name, tags=tags.split(","), as_is=as_is)
     except (InputError, BlockedAddressError) as error:
-        return await _list_page(request, context, SourceFilter(), 1, Problem.of(error))
-    return redirect(request, "/sources", done="imported", added=added, known=len(entries) - added)
+        typed: dict[str, object] = {"pasted": pasted, "tags": tags, "as_is": as_is}
+        return await _list_page(request, context, SourceView(), problem=Problem.of(error), typed=typed)
+    return await _list_page(request, context, SourceView(), report=report)
 
 
-def _entries_in(content: bytes, name: str) -> list[SourceEntry]:
-    text = decode_text(content, name)
-    entries = parse_opml(text, name, prefer_pages=False) if text.lstrip().startswith("<") else []
-    if not entries:
-        hint = (
-            "Choose an OPML file, as feed readers export it. For other lists: feedwright sources import FILE"
-        )
-        raise InputError(f"{name} is no OPML file with feeds in it.", hint)
-    return without_repeats(entries)
+async def _given_list(file: UploadFile | None, pasted: str) -> tuple[bytes, str]:
+    if file and file.filename:
+        if pasted.strip():
+            raise InputError("There is both a file and a pasted list.", "Import one, and then the other.")
+        return await file.read(), one_line(file.filename)
+    if not pasted.strip():
+        raise InputError("There is nothing to import.", "Choose a file, or paste some addresses.")
+    return pasted.encode(errors="replace"), "The pasted list"
 
 
-@router.get("/sources.opml")
-async def export_opml(context: ServerContext, tag: str = "") -> Response:
-    def write(connection: Connection) -> str:
-        saved = sources.saved_sources(connection, tag=one_line(tag) or None)
-        return SOURCE_LIST_WRITERS["opml"](entries_of(connection, saved))
+@router.get("/sources/export")
+async def choose_export(request: Request, context: ServerContext, tag: str = "") -> Response:
+    entries = await context.store.read(_entries, tag)
+    lacks = {
+        ending: [_OPTION_NAME.sub(lambda name: label(name[0]).lower(), line) for line in left_out(entries, kind)]
+        for ending, (kind, _) in _EXPORTS.items()
+    }
+    return render(request, "export.html", tag=one_line(tag), count=len(entries), lacks=lacks)
 
-    headers = {"Content-Disposition": 'attachment; filename="feedwright-sources.opml"'}
-    return Response(await context.store.read(write), headers=headers, media_type="text/x-opml")
+
+@router.get("/sources.{ending}")
+async def export(context: ServerContext, ending: Literal["yaml", "opml", "txt"], tag: str = "") -> Response:
+    kind, media_type = _EXPORTS[ending]
+    text = await context.store.read(lambda connection: SOURCE_LIST_WRITERS[kind](_entries(connection, tag)))
+    headers = {"Content-Disposition": f'attachment; filename="feedwright-sources.{ending}"'}
+    return Response(text, headers=headers, media_type=media_type)
+
+
+def _entries(connection: Connection, tag: str) -> list[SourceEntry]:
+    return entries_of(connection, sources.saved_sources(connection, tag=one_line(tag) or None))

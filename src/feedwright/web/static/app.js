@@ -67,6 +67,30 @@ for (const part of document.querySelectorAll("[data-load]")) {
     .then((nodes) => part.replaceChildren(...nodes));
 }
 
+// The list of sources: one box ticks the page, and the bar counts what is ticked.
+const selection = document.getElementById("selection");
+if (selection) {
+  const rows = [...document.querySelectorAll(".source [name=sources]")];
+  const page = document.getElementById("tick-page");
+  const all = document.getElementById("tick-all");
+  const count = () => {
+    const ticked = rows.filter((row) => row.checked).length;
+    if (all && ticked < rows.length) all.checked = false;
+    page.checked = ticked === rows.length;
+    page.indeterminate = ticked > 0 && !page.checked;
+    selection.querySelector("output").textContent = ticked ? `${all?.checked ? all.dataset.count : ticked} ticked` : "";
+  };
+  page.closest("label").hidden = false;
+  for (const box of [page, all].filter(Boolean)) {
+    box.addEventListener("change", () => {
+      for (const row of rows) row.checked = box.checked;
+      count();
+    });
+  }
+  for (const row of rows) row.addEventListener("change", count);
+  addEventListener("pageshow", count);
+}
+
 document.addEventListener("submit", ({ submitter }) => {
   submitter?.setAttribute("aria-busy", "true");
   announce("Working…");
