@@ -73,6 +73,20 @@ def test_a_session_holds_in_another_process_until_its_token_goes(guarded, tmp_pa
             assert other.get("/api/tags", {"Cookie": cookie.partition(";")[0]}).status == status
 
 
+def test_signing_out_ends_that_session_in_every_process_and_no_other(tmp_path):
+    def signed_in(server):
+        answer = server.request("POST", "/sign-in", FORM, urlencode({"token": TOKEN}))
+        return {"Cookie": answer.headers["Set-Cookie"].partition(";")[0]}
+
+    with serving(tmp_path, api_tokens=[TOKEN]) as first, serving(tmp_path, api_tokens=[TOKEN]) as second:
+        copied, other = signed_in(first), signed_in(first)
+        assert second.get("/api/tags", copied).status == 200
+        first.request("POST", "/sign-out", copied)
+        assert [one.get("/api/tags", copied).status for one in (first, second)] == [401, 401]
+    with serving(tmp_path, api_tokens=[TOKEN]) as restarted:
+        assert [restarted.get("/api/tags", one).status for one in (copied, other)] == [401, 200]
+
+
 def test_guessing_is_slowed_and_stops_no_reader(tmp_path, origin):
     with serving(tmp_path, api_tokens=[TOKEN]) as server:
         link = Links(server.context.settings).feed(FeedQuery(urls=(origin.serve("/news", news_page()),)))

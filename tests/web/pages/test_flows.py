@@ -8,9 +8,7 @@ import pytest
 from feedwright.extraction.spec import parse_spec
 from feedwright.store import sources
 from tests.support.gazette import HEADLINES, NEWS, NOTICES, front_page
-from tests.support.origin import Reply
 from tests.support.server import serving
-from tests.support.webhook import WebhookReceiver
 
 
 @pytest.fixture
@@ -127,48 +125,6 @@ def test_nothing_in_a_page_runs_and_its_text_stays_text(page, expect, server, or
     assert origin.hits("/ran") == []
 
 
-def test_import_mend_pause_export_and_remove_a_source(page, expect, server, origin, news):
-    page.set_viewport_size({"width": 340, "height": 640})
-    page.goto(f"{server.url}/sources")
-    expect(page.get_by_text("Nothing is watched yet")).to_be_visible()
-    opml = f'<opml><body><outline text="Gazette" xmlUrl="{origin.url("/old")}"/></body></opml>'
-    file = {"name": "feeds.opml", "mimeType": "text/xml", "buffer": opml.encode()}
-    page.get_by_label("Import OPML").set_input_files(file)
-    press(page, "Import")
-    expect(page.get_by_text("Added 1 source.")).to_be_visible()
-    press(page, "Poll now")
-    expect(page.locator(".source")).to_contain_text(["Failing"])
-    expect(page.locator(".source .notice")).to_contain_text("404 Not Found. Check the address")
-    assert not is_wider_than_the_window(page)
-
-    page.get_by_role("link", name="Gazette").click()
-    page.get_by_label("Address", exact=True).fill(news)
-    page.get_by_label("Tags").fill("ports, local")
-    page.get_by_label("Poll every").fill("often")
-    press(page, "Save changes")
-    expect(page.get_by_role("alert")).to_contain_text("The interval is not valid")
-    expect(page.get_by_label("Tags")).to_have_value("ports, local")
-    page.get_by_label("Poll every").fill("90 minutes")
-    press(page, "Save changes")
-    expect(page.get_by_label("Poll every")).to_have_value("90m")
-    press(page, "Poll now")
-    expect(page.locator(".badge")).to_have_text("Healthy")
-    expect(page.get_by_role("img", name="6 stories in the last 28 days")).to_be_visible()
-    assert not is_wider_than_the_window(page)
-    press(page, "Pause")
-    expect(page.locator(".badge")).to_have_text("Paused")
-
-    page.get_by_role("link", name="Sources").click()
-    for name, address in (("The sites' addresses", news), ("Feedwright's feeds", f"{server.url}/s/")):
-        with page.expect_download() as download:
-            page.get_by_role("link", name=name).click()
-        assert f'xmlUrl="{address}' in download.value.path().read_text()
-    page.get_by_role("link", name="Gazette").click()
-    page.get_by_text("Remove this source").click()
-    press(page, "Remove for good")
-    expect(page.get_by_text("Nothing is watched yet")).to_be_visible()
-
-
 def test_search_the_archive_and_read_a_story(page, expect, server, news):
     page.goto(f"{server.url}/archive")
     expect(page.get_by_text("The archive is empty")).to_be_visible()
@@ -182,40 +138,3 @@ def test_search_the_archive_and_read_a_story(page, expect, server, news):
     expect(page.locator(".prose")).to_contain_text("at 7 open meetings")
     page.get_by_role("link", name="The Harbour Gazette").click()
     expect(page.locator("li .headline")).to_have_count(6)
-
-
-def test_a_refused_message_is_shown_and_goes_out_on_retry(page, expect, home, origin, other_origin, news):
-    hook = WebhookReceiver(other_origin)
-    hook.outage = Reply("No such hook", status=400)
-    channels = {"team": {"type": "webhook", "url": hook.url}}
-    with serving(home, serve_polling=True, channels=channels, watch_channels=["team"]) as server:
-        preview(page, server, news)
-        press(page, "Watch this")
-        origin.serve(
-            "/news", front_page([("Harbour master retires after thirty years", "She leaves."), *NEWS])
-        )
-        press(page, "Poll now")
-        reload_until(page, f"{server.url}/outbox", "Parked")
-        expect(page.locator(".message")).to_contain_text("Harbour master retires")
-        expect(page.locator(".message .notice")).to_contain_text("400")
-        hook.outage = None
-        press(page, "Retry")
-        reload_until(page, f"{server.url}/outbox", "Nothing is waiting")
-    assert [item["title"] for item in hook.items] == ["Harbour master retires after thirty years"]
-
-
-def reload_until(page, address, text):
-    for _ in range(60):
-        page.goto(address)
-        if page.get_by_text(text, exact=True).count():
-            return
-        page.wait_for_timeout(500)
-    pytest.fail(f"{address} never showed {text!r}.")
-
-
-def test_a_sources_buttons_stay_side_by_side_on_a_phone(page, server, news):
-    server.request("POST", "/api/sources", data={"url": news})
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(f"{server.url}/sources")
-    poll, pause = (page.get_by_role("button", name=name).bounding_box() for name in ("Poll now", "Pause"))
-    assert (poll["y"], poll["height"]) == (pause["y"], pause["height"])

@@ -14,6 +14,7 @@ from feedwright.store import sources
 from feedwright.watch.sources import add_source
 from feedwright.web.pages import router
 from feedwright.web.pages.rendering import may_load
+from feedwright.web.pages.wording import plain
 from tests.support.gazette import front_page
 from tests.support.server import serving
 
@@ -74,7 +75,7 @@ def test_every_page_and_form_needs_the_token(guarded):
     closed = [(method, path) for method, path in routes if not path.startswith("/sign-")]
     assert len(closed) > 15
     for method, path in closed:
-        assert guarded.request(method, path.format(slug="a", record_id=1), PAGE).status == 401, path
+        assert guarded.request(method, re.sub(r"\{\w+\}", "1", path), PAGE).status == 401, path
 
 
 @pytest.mark.parametrize("target", ["//other.example/", "https://other.example/", "/\\other.example"])
@@ -106,7 +107,8 @@ def test_no_request_can_name_a_file(server, news, tmp_path):
         assert "is not a web address" in answer.text
     answer = upload(server, "a.yaml", f"sources:\n- url: {news}\n  cookies_file: {file}\n".encode())
     assert (answer.status, saved(server)) == (400, [])
-    assert "a.yaml is no OPML file" in answer.text
+    assert "cannot be set through the server" in answer.text
+    assert "cookies_file" not in answer.text
 
 
 def test_a_new_address_gets_neither_the_trust_nor_the_headers_of_the_old(server, news, other_origin):
@@ -163,7 +165,7 @@ def test_a_remedy_names_no_flag(server, origin):
     post(server, f"/sources/{source.slug}/poll")
     pages = [("/sources", {}), ("/api/sources", {}), ("/", {"url": source.url})]
     for text in (get(server, path, **query).text for path, query in pages):
-        assert "To send cookies or headers, save the source" in text
+        assert "It wants a login." in text
         assert "--cookies" not in text
 
 
@@ -234,3 +236,18 @@ def test_a_page_that_scripts_fill_offers_nothing_to_click(server, origin):
     shown = get(server, "/", url=origin.url("/shell")).text
     assert "empty until JavaScript" in shown
     assert "Point at a headline" not in shown
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("The host is busy. Raise the max_host_wait setting.", "The host is busy."),
+        ("It is empty. Use --render. Or try its feed.", "It is empty. Or try its feed."),
+        ("A bad certificate. For a private authority, set `ca_file`.", "A bad certificate."),
+        ("No channel. See: feedwright channels list", "No channel."),
+        ("`chat_id` is missing.", "“Chat” is missing."),
+        ("https://example.org/a--b/ca_file?max_host_wait=1 failed.",) * 2,
+    ],
+)
+def test_a_stored_error_is_shown_without_the_terminals_words(stored, shown):
+    assert plain(stored) == shown

@@ -6,9 +6,11 @@ from feedwright.web.context import require_access
 from feedwright.web.pages import (
     archive,
     catalogue,
+    channels,
     outbox,
     picking,
     preview,
+    selection,
     session,
     source,
     sources,
@@ -21,5 +23,17 @@ __all__ = ["error_page", "router"]
 
 router = APIRouter()
 router.include_router(session.router)
-for _guarded in (preview, picking, sources, source, catalogue, topic_form, topics, archive, outbox):
+for _guarded in (
+    preview,
+    picking,
+    sources,
+    selection,
+    channels,
+    source,
+    catalogue,
+    topic_form,
+    topics,
+    archive,
+    outbox,
+):
     router.include_router(_guarded.router, dependencies=[Depends(require_access)])

@@ -149,7 +149,10 @@ async def test(request: Request, context: ServerContext, channel: Named) -> Resp
 
 @router.post("/remove")
 async def remove(request: Request, context: ServerContext, channel: Named) -> Response:
-    users, unsent = (await context.store.read(_count_users)).get(channel.name), channel.waiting + channel.parked
+    users, unsent = (
+        (await context.store.read(_count_users)).get(channel.name),
+        channel.waiting + channel.parked,
+    )
     losses = [
         f"It is taken off {users}." if users else "No source or topic names it.",
         f"The outbox drops {counted(unsent, 'message')} for it." if unsent else "",
@@ -197,7 +200,9 @@ def _form(
         channel=channel,
         revision=revision,
         options=options,
-        values={one.name: _as_typed(values.get(one.name, one.default)) for one in options if not one.is_secret},
+        values={
+            one.name: _as_typed(values.get(one.name, one.default)) for one in options if not one.is_secret
+        },
         cleared=[option for option, value in values.items() if value is None],
         has_lost_secret=any(one.is_secret and values.get(one.name) for one in options),
         problem=problem,

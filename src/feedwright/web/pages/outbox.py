@@ -44,7 +44,9 @@ def _parked_first(connection: Connection) -> list[outbox.QueuedMessage]:
     return parked + outbox.list_messages(connection, ["pending"], limit=_MOST_SHOWN)
 
 
-def _source_titles(connection: Connection, entries: list[outbox.QueuedMessage]) -> dict[int, tuple[str, bool]]:
+def _source_titles(
+    connection: Connection, entries: list[outbox.QueuedMessage]
+) -> dict[int, tuple[str, bool]]:
     """Each source's title, and whether it has a page."""
     ids = {entry.source_id for entry in entries if entry.source_id}
     found = filter(None, (sources.get_source(connection, source_id) for source_id in ids))

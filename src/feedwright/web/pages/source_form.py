@@ -58,7 +58,7 @@ class SourceForm(BaseModel):
             exclude="\n".join(options.exclude),
             channels=list(options.channels),
             full_text=_chosen(options.full_text, settings.full_text),
-            ignore_robots=_chosen(options.ignore_robots, settings.ignore_robots),
+            ignore_robots=_chosen(options.ignore_robots, not settings.respect_robots),
             spec=options.own_spec or "",
         )
         return form.model_copy(update={"seen": form.model_dump_json(exclude={"seen"})})
@@ -78,7 +78,9 @@ class SourceForm(BaseModel):
         form, clashes = self.rebased(entry, settings)
         if clashes:
             current = self.of(entry, settings)
-            now = "; ".join(f"“{_LABELS.get(name, label(name))}” is now {current._shown(name)}" for name in clashes)
+            now = "; ".join(
+                f"“{_LABELS.get(name, label(name))}” is now {current._shown(name)}" for name in clashes
+            )
             raise EditConflictError(
                 f"Nothing is saved, because this source was changed elsewhere: {now}.",
                 "What you typed is still below. Save again to use it.",
@@ -93,7 +95,7 @@ class SourceForm(BaseModel):
             exclude=lines_of(form.exclude),
             channels=tuple(filter(None, form.channels)),
             full_text=_own_choice(form.full_text, before.full_text, settings.full_text),
-            ignore_robots=_own_choice(form.ignore_robots, before.ignore_robots, settings.ignore_robots),
+            ignore_robots=_own_choice(form.ignore_robots, before.ignore_robots, not settings.respect_robots),
             spec=None if is_as_chosen else spec,
             chosen_list=before.chosen_list if is_as_chosen else None,
         )

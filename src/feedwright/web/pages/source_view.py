@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from typing import Any, Literal, Self
 from unicodedata import combining, normalize
 from urllib.parse import unquote
@@ -81,7 +80,7 @@ def _name(source: Source) -> str:
 
 
 def _last_story(source: Source) -> float:
-    moment: datetime | None = source.state.last_new_at or source.state.changed_at
+    moment = source.state.last_new_at or source.state.changed_at
     return moment.timestamp() if moment else 0
 
 

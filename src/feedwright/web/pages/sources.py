@@ -29,7 +29,11 @@ from feedwright.web.vetting import import_vetted
 router = APIRouter()
 
 _PAGE_SIZE = 50
-_EXPORTS = {"yaml": ("yaml", "application/yaml"), "opml": ("opml", "text/x-opml"), "txt": ("urls", "text/plain")}
+_EXPORTS = {
+    "yaml": ("yaml", "application/yaml"),
+    "opml": ("opml", "text/x-opml"),
+    "txt": ("urls", "text/plain"),
+}
 _OPTION_NAME = re.compile(r"(?<= )[a-z]+_[a-z_]+(?=[,.])")
 
 
@@ -116,7 +120,9 @@ async def _given_list(file: UploadFile | None, pasted: str) -> tuple[bytes, str]
 async def choose_export(request: Request, context: ServerContext, tag: str = "") -> Response:
     entries = await context.store.read(_entries, tag)
     lacks = {
-        ending: [_OPTION_NAME.sub(lambda name: label(name[0]).lower(), line) for line in left_out(entries, kind)]
+        ending: [
+            _OPTION_NAME.sub(lambda name: label(name[0]).lower(), line) for line in left_out(entries, kind)
+        ]
         for ending, (kind, _) in _EXPORTS.items()
     }
     return render(request, "export.html", tag=one_line(tag), count=len(entries), lacks=lacks)
