@@ -192,13 +192,6 @@ def test_a_wait_robots_and_a_replaced_page_are_settled_on_screen(
 ):
     with browser.new_context(timezone_id="Asia/Tokyo") as context:
         page = context.new_page()
-        busy = add(server, other_origin.serve("/busy", "", status=429, headers={"Retry-After": "7200"}))
-        page.goto(f"{server.url}/sources/{busy.slug}")
-        press(page, "Poll now")
-        expect(page.locator(".badge")).to_have_text("Waiting")
-        expect(page.locator(".notice time")).to_contain_text("GMT+9")
-        assert " UTC</time>" in server.get(page.url).text
-
         origin.serve("/robots.txt", "User-agent: *\nDisallow: /")
         page.goto(f"{server.url}/sources/{add(server, news).slug}")
         press(page, "Poll now")
@@ -215,6 +208,13 @@ def test_a_wait_robots_and_a_replaced_page_are_settled_on_screen(
         expect(page.locator(".badge")).to_have_text("Replaced")
         press(page, "It is the right page")
         expect(page.locator(".badge")).to_have_text("Healthy")
+
+        busy = add(server, other_origin.serve("/busy", "", status=429, headers={"Retry-After": "7200"}))
+        page.goto(f"{server.url}/sources/{busy.slug}")
+        press(page, "Poll now")
+        expect(page.locator(".badge")).to_have_text("Waiting")
+        expect(page.locator(".notice time")).to_contain_text("GMT+9")
+        assert " UTC</time>" in server.get(page.url).text
 
 
 def test_a_webhook_from_its_form_through_the_outbox_to_its_removal(
