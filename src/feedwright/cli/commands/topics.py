@@ -73,7 +73,8 @@ def edit(settings: Settings, topic: str, new_query: str | None, clear: tuple[str
     from feedwright.store import Store
     from feedwright.topics.editing import edit_topic
 
-    changes = {_CLEARABLE[name]: () for name in clear} | _set({"query": new_query}) | _set(given)
+    changes: dict[str, Any] = {_CLEARABLE[name]: () for name in clear}
+    changes |= _set({"query": new_query}) | _set(given)
     if not changes:
         raise click.UsageError("Say what to change, such as --query, --tag or --channel.")
     with Store(settings) as store, store.writing() as connection:
