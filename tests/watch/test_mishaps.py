@@ -10,6 +10,8 @@ from feedwright.model.feed import EXTENSION_NAMESPACES
 from feedwright.store import sources, timeline
 from feedwright.store import stories as stored
 from feedwright.store.archive import records
+from feedwright.watch.archivist import name_of
+from feedwright.watch.head import source_cover
 from feedwright.watch.history import prune
 from feedwright.watch.sources import set_paused
 from tests.support.articles import PARAGRAPHS, TEXT, paragraphs, story_page
@@ -354,3 +356,16 @@ async def test_a_change_to_an_episodes_details_is_stored_and_is_no_news(rig):
     publish(10, cover="b")
     assert (await rig.poll(source)).source.state.changed_at == rig.now
     assert await rig.queued() == ""
+
+
+async def test_no_message_tells_the_address_of_a_feed_that_was_never_read(rig):
+    rig.site.serve("/members/correct-horse/feed", status=500)
+    source = await rig.add("/members/correct-horse/feed")
+    for _ in range(rig.settings.alert_after_failures):
+        await rig.poll(source)
+    await rig.deliver("alerts")
+    (post,), unread = rig.receiver.hits("/alerts"), await rig.source(source)
+    assert "keeps failing" in str(post.json())
+    assert (
+        "horse" not in f"{post.json()} {name_of(unread)} {source_cover(unread).warning(unread.state.error)}"
+    )

@@ -26,10 +26,6 @@ from feedwright.store.channel_roles import Roles, read_roles
 from feedwright.store.channels import StoredChannel
 
 
-def route_of(channel: Channel) -> Route:
-    return channel.route
-
-
 class ChannelState(NamedTuple):
     name: str
     kind: str

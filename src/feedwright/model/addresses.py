@@ -84,6 +84,14 @@ def host_of(url: str) -> str:
     return ascii_host(urlsplit(url).hostname or "").rstrip(".")
 
 
+def typed_host(typed: str) -> str:
+    """The host of an address as a person wrote it. Empty if it is no address."""
+    try:
+        return host_of(normalize_address(typed))
+    except AddressError:
+        return ""
+
+
 def without_credentials(url: str) -> str:
     return re.sub(r"^([^/]*//)[^/?#]*@", r"\1", url)
 

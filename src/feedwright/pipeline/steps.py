@@ -21,7 +21,7 @@ from feedwright.extraction.strategies import Extraction, read_response
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import by_turns
 from feedwright.fetch.options import FetchOptions
-from feedwright.model.addresses import AddressError, host_of
+from feedwright.model.addresses import typed_host
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.feed import Feed, empty_feed
 from feedwright.model.fetch_errors import FetchError
@@ -277,12 +277,6 @@ async def each(
             results[position] = FeedwrightError(message, "Please report it, with the output of -vv.")
 
     per_host = definitions[0].settings.per_host_concurrency if definitions else 0
-    await by_turns(map(_host, definitions), attempt, at_once=concurrency, per_host=per_host)
+    hosts = (typed_host(definition.url) for definition in definitions)
+    await by_turns(hosts, attempt, at_once=concurrency, per_host=per_host)
     return [results[position] for position in range(len(definitions))]
-
-
-def _host(definition: FeedDefinition) -> str:
-    try:
-        return host_of(definition.address)
-    except AddressError:
-        return ""

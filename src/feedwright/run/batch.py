@@ -22,7 +22,7 @@ from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import by_turns
 from feedwright.formats import FORMATS, render_feed
 from feedwright.formats.csv import to_csv
-from feedwright.model.addresses import AddressError, host_of, normalize_address
+from feedwright.model.addresses import host_of, normalize_address, typed_host
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.feed import Feed
 from feedwright.model.secrets import mask_address, redact
@@ -192,7 +192,7 @@ async def run_batch(batch: Batch, settings: Settings, record: Callable[[int, Man
                 outcome = await _attempt(sources[position], batch, settings, pipeline)
                 record(position, outcome._replace(elapsed_ms=round((monotonic() - start) * 1000, 1)))
 
-            hosts = map(_host, sources)
+            hosts = map(typed_host, sources)
             await by_turns(hosts, work, at_once=batch.at_once, per_host=settings.per_host_concurrency)
 
 
@@ -241,13 +241,6 @@ def _masked_source(source: str) -> str:
         return mask_address(f"https://{word[0]}").removeprefix("https://")
 
     return re.sub(r"\S+", masked, source)
-
-
-def _host(source: str) -> str:
-    try:
-        return host_of(normalize_address(source))
-    except AddressError:
-        return ""
 
 
 def _check_writable(folder: Path) -> None:

@@ -22,6 +22,7 @@ from feedwright.pipeline.full_text import FullText, Outcome, with_article
 from feedwright.settings import Settings
 from feedwright.store import Store
 from feedwright.store.archive import records
+from feedwright.watch.head import public_head
 
 OnKept = Callable[[Record, Record | None], None]
 """Hears of each record, uncut, as it is saved, with the record of this same call that it corrects, if any."""
@@ -123,4 +124,4 @@ def _failure(outcome: Outcome | None) -> FeedwrightError | None:
 
 
 def name_of(source: Source) -> str:
-    return (source.title or source.label)[:200]
+    return public_head(source)["title"][:200]

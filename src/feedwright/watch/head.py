@@ -56,7 +56,7 @@ def public_head(source: Source) -> Feed:
     """A source as others may see it, without items, whenever its head was stored and if none was."""
     known: dict[str, Any] = dict(source.state.feed or {})
     cover, head = source_cover(source), empty_feed(source="store", strategy="stored")
-    head["link"] = cover.link if known else mask_address(source.url)
+    head["link"] = cover.link if known else Cover([source.url], None, is_native=True).link
     head["title"] = cover.text(source.title) if source.title else head["link"]
     head["description"] = cover.text(known.get("description") or "")
     head["language"] = known.get("language")
@@ -75,4 +75,6 @@ def source_cover(source: Source) -> Cover:
     known = source.state.feed
     provenance = known.get("provenance") if known else None
     polled = [source.url, provenance["effective_url"] if provenance else ""]
-    return Cover(polled, known["link"] if known else None, is_native=bool(known and "native_format" in known))
+    # One that was never read may be a private feed. Whoever asks for an unsaved one knows its address.
+    is_native = "native_format" in known if known else source.saved
+    return Cover(polled, known["link"] if known else None, is_native=is_native)

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import cast
 
-from feedwright.deliver.outlets import STDOUT, route_of
+from feedwright.deliver.outlets import STDOUT
 from feedwright.deliver.schedule import digest_time
 from feedwright.model.delivery import Channel, DeliveredItem, ItemMessage, Notice
 from feedwright.model.feed import FeedSummary
@@ -59,7 +59,7 @@ class Offer:
         cls, connection: Connection, source: Source, channel: Channel, backfill: int | None, now: datetime
     ) -> Offer:
         state = source.state
-        cursor = state.cursor_of(route_of(channel))
+        cursor = state.cursor_of(channel.route)
         is_behind = cursor and cursor.revision < state.revision
         news, passed_over = (
             unsent_news(connection, source.id, cursor, now) if cursor and is_behind else ([], 0)
@@ -89,7 +89,7 @@ class Queueing:
     def offer_all(self, channels: Sequence[Channel], backfill: int | None) -> PollState:
         """Queue each channel's news, with up to `backfill` items from before it began. Gives the new state."""
         state = self.source.state
-        cursors = {str(route_of(one)): cursor for one in channels if (cursor := self._offer(one, backfill))}
+        cursors = {str(one.route): cursor for one in channels if (cursor := self._offer(one, backfill))}
         return replace(state, cursors=state.cursors | cursors)
 
     def _offer(self, channel: Channel, backfill: int | None) -> Cursor | None:
@@ -144,7 +144,7 @@ class Queueing:
     ) -> None:
         self.queued += outbox.enqueue(
             self.connection,
-            route_of(channel),
+            channel.route,
             messages,
             source_id=self.source.id,
             now=self.now,
@@ -174,4 +174,4 @@ class Queueing:
 
 
 def _key(channel: Channel, *parts: object) -> str:
-    return hashlib.sha256(repr((str(route_of(channel)), *parts)).encode()).hexdigest()
+    return hashlib.sha256(repr((str(channel.route), *parts)).encode()).hexdigest()

@@ -13,7 +13,6 @@ from feedwright.formats.view import address_id
 from feedwright.model.article import Scope
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.model.feed import Feed, Item, ItemSource, empty_feed
-from feedwright.model.secrets import mask_address
 from feedwright.model.source import PollState
 from feedwright.model.topic import Topic
 from feedwright.pipeline.history import dated, newest_wanted
@@ -163,7 +162,10 @@ def _version(parts: Sequence[Refreshed], *, may_be_unread: bool = False) -> Feed
 def _failure(part: Refreshed) -> FeedwrightError:
     state = part.source.state
     if part.late or not state.error:
-        return BusyError(f"{mask_address(part.source.url)} is still being read.", "Try again in a moment.")
+        return BusyError(
+            f"{source_cover(part.source).warning(part.source.url)} is still being read.",
+            "Try again in a moment.",
+        )
     return SourceFailedError(*map(source_cover(part.source).warning, (state.error, state.error_hint or "")))
 
 
