@@ -170,6 +170,7 @@ def test_clicks_correct_every_field_for_the_link_and_a_saved_source(page, expect
             )
             for n in range(6)
         ]
+    assert "Port bulletin 40" in server.get(f"/pick?{urlencode({'url': news, 'saved': 1})}").text
 
 
 def test_a_field_is_corrected_by_keyboard_without_scripts(browser, expect, server, origin, news):
@@ -182,3 +183,13 @@ def test_a_field_is_corrected_by_keyboard_without_scripts(browser, expect, serve
         page.get_by_role("link", name="Wrong details?").press("Enter")
         page.frame_locator("iframe").get_by_role("link", name="Port bulletin 42").press("Enter")
         expect(cards(page).first).to_have_text("Port bulletin 40")
+
+
+def test_a_single_story_offers_its_listing(page, expect, server, origin, news):
+    text = f"<p>{NEWS[0][1]} The harbour office said so in a statement that was read out on the quay.</p>" * 6
+    story = f"""<title>{HEADLINES[0]}</title><meta property="og:type" content="article">
+        <p class="breadcrumb"><a href="/news">News</a></p><article><h1>{HEADLINES[0]}</h1>{text}</article>"""
+    visit(page, server, "/", url=origin.serve("/news/2024/05/swing-bridge-reopens", story))
+    expect(page.locator("h1")).to_have_text("This page is a single story")
+    page.get_by_role("link", name="Preview that page").click()
+    expect(cards(page)).to_have_text(HEADLINES)

@@ -62,13 +62,17 @@ class Correction:
         each, runs = max(zip(self._spec.lists, self._cards, strict=True), key=lambda pair: len(pair[1]))
         runs = runs[:_SAMPLES]
         current = self._values(runs, each.fields[self._name]) if self._name in each.fields else None
+        # An inferred field has no selector, so only its values tell where it comes from.
+        drafts = apply_spec(self._spec, self.page, self._options).drafts if current is None else []
+        inferred = {getattr(draft, "date_text" if self._name == "date" else self._name) for draft in drafts}
         offers: dict[tuple[str, ...], Offer] = {}
         for element in [one for one in self.parts if _run_holding(one, runs)][:_MOST_TRIED]:
             if field := self._field_for(element, runs):
                 values = self._values(runs, field)
                 samples = [value for value in values if value]
                 if len(set(samples)) > 1 or len(runs) == 1 or self._name == "date":
-                    offers.setdefault(tuple(values), Offer(self.parts[element], samples, values == current))
+                    is_current = values == current or inferred.issuperset(samples)
+                    offers.setdefault(tuple(values), Offer(self.parts[element], samples, is_current))
         return list(offers.values())[:_MOST_OFFERS]
 
     def spec_with(self, part: str) -> Spec:

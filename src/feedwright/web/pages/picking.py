@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse, Response
 
-from feedwright.extraction.spec import NoListingError, Spec
+from feedwright.extraction.spec import NoListingError, Spec, parse_spec
 from feedwright.extraction.spec.correcting import Correction, FieldName, Offer
 from feedwright.model.links import clean_link
 from feedwright.model.response import Response as Fetched
@@ -28,7 +28,7 @@ from feedwright.web.pages.choices import (
     with_spec,
     without_list,
 )
-from feedwright.web.pages.offers import is_offered, looks_like_menu
+from feedwright.web.pages.offers import looks_like_menu, other_lists
 from feedwright.web.pages.rendering import may_load, path, render, saying
 from feedwright.web.problems import Problem
 from feedwright.web.served.query import FeedQuery
@@ -60,9 +60,18 @@ class _Doubt(NamedTuple):
 
 @router.get("/pick")
 async def pick(
-    request: Request, context: ServerContext, field: FieldName | None = None, plain: bool = False
+    request: Request,
+    context: ServerContext,
+    field: FieldName | None = None,
+    plain: bool = False,
+    saved: bool = False,
 ) -> Response:
+    """`saved` starts from the list that was chosen for the address's source, with its corrections."""
     query = parse_choices(request.query_params.multi_items())
+    if saved:
+        source = await context.store.read(sources.find_by_address, request_for(query, context).address)
+        if source and (spec := source.options.chosen_list):
+            query = await with_spec(query, context, parse_spec(spec))
     await _catch_up_with_preview(query, context)
     return await _picker(request, context, query, field, plain)
 
@@ -107,7 +116,7 @@ async def _picker(
         feed=built.feed,
         chosen=pairs_of(query),
         untaught=pairs_of(without_list(query)),
-        lists=[one for one in clusters if is_offered(one, built.feed)],
+        lists=other_lists(clusters, built.feed),
         fields=_FIELD_WORDS if can_correct else {},
         field=field,
         offers=offers,
