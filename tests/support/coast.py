@@ -2,10 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 from html import escape
+from urllib.parse import urlsplit
 
 from feedwright.archive.crawl import Crawl, Crawler
 from feedwright.model.feed import Draft
-from tests.support.stories import rss
+from tests.support.stories import PAGE, rss
 
 OUTLETS = {
     "The Harbour Gazette": "local",
@@ -63,7 +64,7 @@ class Coast:
         for days, teaser, headlines in reversed(EVENTS):
             for turn, (outlet, title) in enumerate(zip(OUTLETS, headlines.split(" | "), strict=False)):
                 if title != "-":
-                    self.publish(outlet, title, teaser, timedelta(days=days, minutes=9 - 2 * turn))
+                    self.publish(outlet, title, teaser, timedelta(days=days, seconds=9 - 2 * turn))
 
     def feed(self, outlet):
         return self.origin.url(f"/outlet-{list(OUTLETS).index(outlet)}.xml")
@@ -73,7 +74,8 @@ class Coast:
         link = self.serve_page(path, outlet, title, teaser)
         drafts = self._listed[outlet]
         drafts.insert(0, Draft(title=title, link=link, description=teaser, pubdate=datetime.now(UTC) - age))
-        self.origin.serve(self.feed(outlet).removeprefix(self.origin.url("")), rss(drafts))
+        document = rss(drafts).replace(PAGE, self.origin.url("/"))
+        self.origin.serve(urlsplit(self.feed(outlet)).path, document)
 
     def serve_page(self, path, outlet, title, teaser):
         texts = (teaser, *(one.format(outlet=outlet, title=title) for one in _MORE))

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from feedwright.model.article import Scope
 from feedwright.model.source import Source
+from feedwright.query.words import fold
 from feedwright.store import Connection, sources
 from feedwright.store.archive import finding
 from feedwright.store.archive.tables import articles
-from feedwright.store.tags import all_spelled, fold
+from feedwright.store.tags import all_spelled
 from feedwright.watch.head import public_head
 from feedwright.web.pages.wording import counted
 

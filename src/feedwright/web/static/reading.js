@@ -47,6 +47,12 @@
       request?.abort();
       timer = setTimeout(look, TYPING_PAUSE);
     });
+    // Enter would press the form's first button, which only shows the matches.
+    form.elements.name?.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      form.requestSubmit(form.elements.save);
+    });
   }
 
   const follow = async () => {
