@@ -19,8 +19,12 @@ class Outlet:
 
     def publish(self, title, text=""):
         path = f"{self._path}/story-{len(self._drafts)}"
-        filler = f"<p>This report, which is filed as {path}, was read out on the quay to all who would listen.</p>"
-        link = self.origin.serve(path, f'<html lang="en"><title>{title}</title><article>{filler * 3}<p>{text}</p>')
+        filler = (
+            f"<p>This report, which is filed as {path}, was read out on the quay to all who would listen.</p>"
+        )
+        link = self.origin.serve(
+            path, f'<html lang="en"><title>{title}</title><article>{filler * 3}<p>{text}</p>'
+        )
         self._drafts.insert(0, Draft(title=title, link=link, pubdate=datetime.now(UTC)))
         return self.origin.serve(f"{self._path}.xml", rss(self._drafts).replace(PAGE, self.origin.url("/")))
 
@@ -80,12 +84,9 @@ def poll(page, outlet):
 
 def test_a_topic_alerts_a_webhook_and_a_mailbox(page, home, origin, other_origin, tmp_path):
     outlets, hook = [Outlet(origin, number) for number in range(4)], WebhookReceiver(other_origin)
-    hosts = ["127.0.0.1", other_origin.url().split("/")[2].partition(":")[0]]
     with (
         MailServer(tmp_path) as mail,
-        serving(
-            home, serve_polling=True, per_host_delay=0, ca_file=mail.ca_file, allowed_hosts=hosts, private_hosts=hosts
-        ) as server,
+        serving(home, serve_polling=True, per_host_delay=0, ca_file=mail.ca_file) as server,
     ):
         page.goto(server.url)
         import_sources(page, outlets)

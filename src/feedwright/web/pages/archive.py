@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from tempfile import TemporaryFile
@@ -17,11 +18,12 @@ from feedwright.archive.export import export_archive
 from feedwright.archive.retry import retry_story
 from feedwright.archive.selection import Selection
 from feedwright.formats.text import one_line, paragraphs
-from feedwright.model.article import Record
+from feedwright.model.article import Record, Scope
 from feedwright.model.errors import FeedwrightError, InputError
 from feedwright.page.markup import sanitize_html
 from feedwright.page.snapshot import without_refused_media
 from feedwright.pipeline.full_text import FullText
+from feedwright.settings import Settings
 from feedwright.store import Connection, sources, topics
 from feedwright.store.archive import records
 from feedwright.topics.feed import Origins
@@ -51,9 +53,10 @@ class Asked(BaseModel):
     topic: str = ""
     since: str = ""
     until: str = ""
+    failed: Literal["", "1"] = ""
 
-    def selection(self) -> Selection:
-        return Selection(
+    def scope(self, connection: Connection, settings: Settings) -> Scope:
+        selection = Selection(
             one_line(self.q),
             sources=self.source,
             tags=self.tag,
@@ -61,6 +64,7 @@ class Asked(BaseModel):
             since=self.since,
             until=self.until,
         )
+        return replace(selection.scope(connection, settings), has_failed=bool(self.failed))
 
     def pairs(self) -> list[tuple[str, str]]:
         given = {name: getattr(self, name) for name in Asked.model_fields}
@@ -94,7 +98,7 @@ async def search(request: Request, context: ServerContext, asked: Annotated[Sear
 
     show = partial(render, request, "archive.html", asked=asked, **await context.store.read(read))
     try:
-        scope = await context.store.read(asked.selection().scope, context.settings)
+        scope = await context.store.read(asked.scope, context.settings)
         matches = await context.store.read(best_matches, scope, _PAGE_SIZE, (asked.page - 1) * _PAGE_SIZE)
     except InputError as error:
         return show(200 if asked.live else 400, refusal=Refusal.of(error, one_line(asked.q)), matches=None)
@@ -111,7 +115,7 @@ async def export(context: ServerContext, asked: Annotated[Export, Query()]) -> R
 
     # Through a file, so that a slow download holds no connection to the database.
     def write(connection: Connection) -> IO[bytes]:
-        scope = asked.selection().scope(connection, context.settings)
+        scope = asked.scope(connection, context.settings)
         file = TemporaryFile()  # noqa: SIM115
         file.write("".encode(encoding))
         file.writelines(piece.encode() for piece in export_archive(connection, asked.format, scope))
