@@ -45,6 +45,7 @@ AREAS = {
     "ArticleSettings": "Full text and the archive",
     "WatchSettings": "Watching",
     "ChannelSettings": "Channels",
+    "LanguageModelSettings": "A language model",
     "ServerSettings": "The server",
 }
 SETTINGS_INTRODUCTION = """\
