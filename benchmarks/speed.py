@@ -28,6 +28,8 @@ import feedwright
 ROOT = Path(__file__).resolve().parents[1]
 LISTINGS = ROOT.parent / "shared" / "listings"
 SAMPLE = ROOT / "examples" / "harbour-news.html"
+# newsworker takes seconds a page, so it reads only one page in this many.
+PEER_STEP = 7
 
 
 def cpu_ms(action: Callable[..., object], *args: object, **options: object) -> float:
@@ -36,12 +38,33 @@ def cpu_ms(action: Callable[..., object], *args: object, **options: object) -> f
     return (time.process_time() - start) * 1000
 
 
-def pages(split: str, cache: str) -> dict[str, float]:
-    saved = [
-        (labels, gzip.decompress((LISTINGS / "pages" / f"{path.stem}.html.gz").read_bytes()))
+def saved_pages(split: str) -> dict[str, tuple[dict, bytes]]:
+    return {
+        path.stem: (labels, gzip.decompress((LISTINGS / "pages" / f"{path.stem}.html.gz").read_bytes()))
         for path in sorted((LISTINGS / "labels").glob("*.json"))
         if (labels := json.loads(path.read_bytes()))["split"] == split
-    ]
+    }
+
+
+def beside_newsworker(split: str, python: str) -> dict[str, float]:
+    """Both through their services, with no cache. Feedwright's has no clock to set, so `extract` is what is scored."""
+    sample = dict(list(saved_pages(split).items())[::PEER_STEP])
+    figures, times = {"pages": float(len(sample))}, []
+    with feedwright.FeedService(use_cache=False) as service:
+        for labels, content in sample.values():
+            with suppress(feedwright.FeedwrightError):
+                times.append(cpu_ms(service.get_feed, labels["url"], data=content))
+    for name, command in (
+        ("Feedwright", [sys.executable, LISTINGS / "score.py"]),
+        ("newsworker", [python, LISTINGS / "score.py", "--extractor", "peer_newsworker:extract"]),
+    ):
+        scores = json.loads(subprocess.check_output([*command, *sample], text=True).splitlines()[-1])
+        figures |= {f"{name}, {key}": scores[key] for key in ("right", "f1", "median_ms")}
+    return figures | {"Feedwright, median_ms": median(times)}
+
+
+def pages(split: str, cache: str) -> dict[str, float]:
+    saved = list(saved_pages(split).values())
 
     def extract(labels: dict, content: bytes) -> None:
         now = datetime.fromisoformat(labels["captured"])
@@ -103,10 +126,16 @@ def cold_start() -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["tune", "extra", "check"], default="tune")
+    parser.add_argument(
+        "--newsworker", metavar="PYTHON", help="compare instead with the one that it has installed"
+    )
     args = parser.parse_args()
     # A child reports its parent's peak memory if that is higher, so this comes first.
     with tempfile.TemporaryDirectory() as cache:
-        figures = cold_start() | pages(args.split, cache) | growth()
+        if args.newsworker:
+            figures = beside_newsworker(args.split, args.newsworker)
+        else:
+            figures = cold_start() | pages(args.split, cache) | growth()
     for name, value in figures.items():
         print(f"{name:32}{value:8.2f}")
 
