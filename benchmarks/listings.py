@@ -18,10 +18,14 @@ sys.dont_write_bytecode = True
 sys.path.append(str(LISTINGS))
 import score  # noqa: E402
 
+# The models were fitted to these pages, so the floors only guard against breakage.
+# `scripts/fit_listing_model.py` prints the figures for unseen sites.
+_EVERYWHERE = {"f1": 0.98, "titles": 0.99, "dates": 0.99, "next": 0.98, "quiet": 0.99}
 FLOORS = {
-    "tune": {"right": 0.98, "f1": 0.99, "titles": 0.99, "dates": 0.99, "next": 0.98, "quiet": 1.0},
-    "extra": {"right": 0.9, "f1": 0.96, "titles": 0.97, "dates": 0.97, "next": 0.98, "quiet": 0.9},
+    "tune": _EVERYWHERE | {"right": 0.97},
+    "extra": _EVERYWHERE | {"right": 0.98, "teasers": 0.85, "images": 0.93, "authors": 0.95},
 }
+CEILINGS = {"unasked": 0.03, "crashes": 0}
 SURE = 0.8
 
 
@@ -61,7 +65,9 @@ def main() -> int:
         faults += [
             f"{split} {name} is below {floor}" for name, floor in floors.items() if figures[name] < floor
         ]
-        faults += [f"{split} has crashes"] * bool(figures["crashes"])
+        faults += [
+            f"{split} {name} is above {most}" for name, most in CEILINGS.items() if figures[name] > most
+        ]
     print(*faults, sep="\n", end="\n" * bool(faults))
     return int(args.check and bool(faults))
 
