@@ -122,7 +122,7 @@ def test_find_sort_and_stay_in_place(page, expect, server, origin, news):
         press(page, "Find")
         expect(names(page)).to_have_count(count)
     with page.expect_navigation():
-        page.get_by_label("Sort by").select_option("Name")
+        page.get_by_label("Sort by").select_option("By name")
     page.get_by_role("link", name="Next").click()
     expect(page.locator(".tag[aria-current]")).to_have_text("World · 53")
     press(page.locator(".source").last, "Pause")

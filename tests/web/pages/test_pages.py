@@ -187,7 +187,7 @@ def test_sources_are_paged_and_found(server, origin):
     def count(**query):
         return get(server, "/sources", **query).text.count('class="source"')
 
-    assert [count(), count(page=2), count(tag="odd"), count(q="site 5%"), count(troubled=1)] == [
+    assert [count(), count(page=2), count(tag="odd"), count(q="51% site"), count(troubled=1)] == [
         50,
         2,
         26,
@@ -251,3 +251,14 @@ def test_a_page_that_scripts_fill_offers_nothing_to_click(server, origin):
 )
 def test_a_stored_error_is_shown_without_the_terminals_words(stored, shown):
     assert plain(stored) == shown
+
+
+@pytest.mark.parametrize("ending", ["yaml", "opml", "txt"])
+def test_every_export_can_be_imported(server, news, ending):
+    options = SourceOptions(cookies_file="cookies.txt", headers={"X-Key": "hidden-key"})
+    add(server, f"{news}?token=hidden-token", options=options)
+    before, export = saved(server), get(server, f"/sources.{ending}")
+    assert "hidden-" not in export.text
+    assert "Added 0 sources. Already saved: 1.<" in upload(server, f"a.{ending}", export.body).text
+    assert [(one.url, one.options) for one in saved(server)] == [(one.url, one.options) for one in before]
+    assert "left out the cookie file of 1 source" in get(server, "/sources/export").text

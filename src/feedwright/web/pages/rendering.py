@@ -74,7 +74,6 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         zone=find_zone(context.settings.default_timezone),
         now=datetime.now(UTC),
         has_session=context.access.needs_token,
-        done=request.query_params.get("done"),
         banner=Banner("warn" if tone == "warn" else "good", unquote(said)) if said else None,
         **values,
     )

@@ -16,11 +16,11 @@ from feedwright.web.pages.activity import standing_of, title_of
 Order = Literal["added", "name", "trouble", "newest", "quietest"]
 
 ORDER_LABELS: dict[Order, str] = {
-    "added": "Latest added",
-    "name": "Name",
+    "added": "Latest added first",
+    "name": "By name",
     "trouble": "Trouble first",
-    "newest": "Newest story",
-    "quietest": "Longest quiet",
+    "newest": "Newest story first",
+    "quietest": "Longest quiet first",
 }
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
 import re
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Request, UploadFile
@@ -22,7 +24,7 @@ from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import with_activity
 from feedwright.web.pages.rendering import render
 from feedwright.web.pages.source_view import ORDER_LABELS, SourceView, is_troubled
-from feedwright.web.pages.wording import label
+from feedwright.web.pages.wording import counted, label
 from feedwright.web.problems import Problem
 from feedwright.web.vetting import import_vetted
 
@@ -125,13 +127,20 @@ async def choose_export(request: Request, context: ServerContext, tag: str = "")
         ]
         for ending, (kind, _) in _EXPORTS.items()
     }
+    if logins := sum(bool(entry.options.cookies_file) for entry in entries):
+        lacks["yaml"].append(f"The export has left out the cookie file of {counted(logins, 'source')}.")
     return render(request, "export.html", tag=one_line(tag), count=len(entries), lacks=lacks)
 
 
 @router.get("/sources.{ending}")
 async def export(context: ServerContext, ending: Literal["yaml", "opml", "txt"], tag: str = "") -> Response:
     kind, media_type = _EXPORTS[ending]
-    text = await context.store.read(lambda connection: SOURCE_LIST_WRITERS[kind](_entries(connection, tag)))
+    # No request may name a file on the server, so an export that did could not be imported here.
+    entries = [
+        replace(entry, options=replace(entry.options, cookies_file=None))
+        for entry in await context.store.read(_entries, tag)
+    ]
+    text = await asyncio.to_thread(SOURCE_LIST_WRITERS[kind], entries)
     headers = {"Content-Disposition": f'attachment; filename="feedwright-sources.{ending}"'}
     return Response(text, headers=headers, media_type=media_type)
 
