@@ -206,8 +206,11 @@ def edit_source(
                 raise _duplicate(holder)
             sources.delete_source(connection, holder.id)
         state = replace(_revived(state, now), options_digest=None)
-    elif entry.options != source.options or entry.paused != source.paused or not source.saved:
+    elif entry.paused != source.paused or not source.saved:
         state = _revived(state, now)
+    elif entry.options != source.options:
+        # A new channel or interval does not say that a page which replaced the source's own is right.
+        state = replace(_revived(state, now), options_digest=state.options_digest)
     if dropped := set(source.options.channels) - set(entry.options.channels):
         # If one is added again later, it is not sent all that it missed.
         kept = {route: at for route, at in state.cursors.items() if not _is_route_of(route, dropped)}
