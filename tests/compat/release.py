@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
 from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,7 @@ from feedwright import __version__
 from feedwright.cli import main
 from tests.support.gazette import HEADLINES, NEWS, front_page, serve_gazette
 from tests.support.origin import Origin
+from tests.support.postgres import find_programs, new_database
 from tests.support.stories import rss, stories, story
 
 RELEASES = Path(__file__).with_name("releases")
@@ -42,6 +44,7 @@ QUESTIONS = (
     "history",
     "outbox list -f json",
     "archive export",
+    "topics list -f json",
     "archive search ferry -f json",
 )
 READINGS = (
@@ -84,11 +87,12 @@ def fill_store(origin):
     run(f"analyze {SITE}/news -o spec.yaml", origin)
     run(f"sources add {SITE}/news --as-is --name Gazette --tag town --tag harbour --channel webhook", origin)
     run(f"sources add {SITE}/notices.xml --as-is -i 2h --exclude title:draft --channel webhook", origin)
-    run(f"sources add {SITE}/news?paused --as-is --spec spec.yaml --header 'X-FeedVersion: late'", origin)
+    run(f"sources add {SITE}/news?paused --as-is --spec spec.yaml --header 'X-Edition: late'", origin)
     run(f"sources pause {SITE}/news?paused", origin)
     origin.serve("/hook")
     run("watch --once --backfill 1", origin)
     run("crawl 2 --source Gazette", origin)
+    run("topics add Ferries ferry --tag town", origin)
 
     notices = rss(
         [story(4, native_id="tag:gazette.example,2026:4", title="Причал закрыт"), *stories(1, 2, 3)]
@@ -105,6 +109,13 @@ def fill_store(origin):
     run("watch --once", origin, exits=1)
 
 
+def dump_postgresql(url):
+    """The database as plain statements, without comments or psql's own commands."""
+    command = [find_programs() / "pg_dump", "--no-owner", "--inserts", url]
+    lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines(keepends=True)
+    return gzip.compress(b"".join(line for line in lines if not line.startswith((b"--", b"\\"))))
+
+
 def record(folder):
     with TemporaryDirectory() as home, chdir(home), Origin() as origin:
         fill_store(origin)
@@ -119,6 +130,8 @@ def record(folder):
         (folder / "expected.json").write_text(
             json.dumps(expected, indent=1, ensure_ascii=False) + "\n", "utf-8"
         )
+        run(f"db copy {(url := new_database())}", origin)
+        (folder / "postgresql.sql.gz").write_bytes(dump_postgresql(url))
         for name in FILES:
             shutil.copy(name, folder)
 

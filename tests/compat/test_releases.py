@@ -5,22 +5,34 @@ import json
 import shutil
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from feedwright import Settings, __version__
 from feedwright.extraction.spec import Memory
 from feedwright.store import Store, sources
 from tests.compat.release import FILES, RELEASES, answer, item_ids, run
+from tests.support.postgres import new_database
 
 
 @pytest.fixture(params=sorted(RELEASES.glob("[0-9]*")), ids=lambda folder: folder.name)
-def expected(request, tmp_path, monkeypatch):
-    """Makes a copy of a release's files the working folder."""
-    folder = request.param
+def folder(request):
+    return request.param
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def expected(request, folder, tmp_path, monkeypatch):
+    """Makes a copy of a release's files the working folder, and of its store the database."""
     monkeypatch.chdir(tmp_path)
     for name in FILES:
         shutil.copy(folder / name, name)
-    Path("feedwright.db").write_bytes(gzip.decompress((folder / "feedwright.db.gz").read_bytes()))
+    if request.param == "sqlite":
+        Path("feedwright.db").write_bytes(gzip.decompress((folder / "feedwright.db.gz").read_bytes()))
+    else:
+        with psycopg.connect(url := new_database()) as connection:
+            connection.execute(gzip.decompress((folder / "postgresql.sql.gz").read_bytes()))
+        with Path("config.yaml").open("a") as settings:
+            settings.write(f"database_url: {url}\n")
     return json.loads((folder / "expected.json").read_text("utf-8"))
 
 
@@ -50,7 +62,7 @@ def test_the_settings_and_the_spec_load_and_ids_stay(expected, origin, caplog):
 
 
 def test_the_learned_spec_loads(expected):
-    with Store(Settings(home=".")) as store, store.reading() as connection:
+    with Store(Settings.resolve("config.yaml").replace(home=".")) as store, store.reading() as connection:
         gazette = next(one for one in sources.saved_sources(connection) if one.name == "Gazette")
         assert Memory.from_json(gazette.state.learned.memory)
 
