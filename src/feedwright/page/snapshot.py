@@ -59,6 +59,7 @@ a[{_CHOSEN}], a[{_CHOSEN}] * {{ color: #073b2c !important; text-shadow: none !im
 [{_PART}] {{ all: unset !important }}
 a[{_PART}] {{ cursor: pointer !important; pointer-events: auto !important }}
 a[{_PART}]:not(:has(img)), a[{_PART}] img {{ outline: 2px dashed #1f66d1 !important; outline-offset: -1px !important }}
+a[{_PART}]:not(:has(img), :empty) {{ background: #e6f0ff !important; color: #10243e !important }}
 a[{_PART}]:empty {{ display: block !important; height: 100% !important; min-height: 3rem !important }}
 html a[href]:is(:hover, :focus), html a[{_PART}]:is(:hover, :focus) img {{
   outline: 3px solid #d9660b !important; outline-offset: 2px }}

@@ -21,6 +21,7 @@ def cluster(*samples, dates=0, weaknesses=()):
         ),
         cluster("More in this section: ships", "More in this section: tides", "More in this section: jobs"),
         cluster("2", "3", "4"),
+        cluster("Opinion", "Press release", "Shipping", dates=6),
         cluster("Home", "About us", "Contact"),
         cluster(
             "Services for shipowners",

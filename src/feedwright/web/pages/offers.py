@@ -31,7 +31,7 @@ def other_lists(clusters: Sequence[Cluster], feed: Feed) -> list[Cluster]:
     return list(firsts.values())
 
 
-def _name_stories(texts: Sequence[str], *, is_dated: bool) -> bool:
+def _name_stories(texts: Sequence[str]) -> bool:
     """Not so “Download (2 MB)” and “Download (5 MB)”, page numbers or bare addresses."""
     plain = [" ".join(_ASIDE.sub("", text).casefold().split()) for text in texts]
     if any(not text or is_link_filler(text) or text.isdecimal() or "://" in text for text in plain):
@@ -39,14 +39,16 @@ def _name_stories(texts: Sequence[str], *, is_dated: bool) -> bool:
     openings = {tuple(text.split()[:_OPENING_WORDS]) for text in plain}
     if len(openings) == 1 and is_link_filler(plain[0].split()[0]):
         return False
-    return len(set(plain)) >= (2 if is_dated else max(2, len(plain)))
+    return len(set(plain)) >= max(2, len(plain))
 
 
 def _is_alternative(cluster: Cluster, feed: Feed) -> bool:
     if cluster.chosen or cluster.links < 2 or not (cluster.example and cluster.selectable):
         return False
-    is_dated, in_menu = 2 * cluster.dates > cluster.links, not _MENU_SIGNS.isdisjoint(cluster.weaknesses)
-    if not _name_stories(cluster.samples, is_dated=is_dated):
+    # The tags of dated cards have dates too, so those excuse only numbered names, such as versions.
+    is_dated = 2 * cluster.dates > cluster.links and any(map(str.isdigit, "".join(cluster.samples)))
+    in_menu = not _MENU_SIGNS.isdisjoint(cluster.weaknesses)
+    if not _name_stories(cluster.samples):
         return False
     if looks_like_menu(cluster.samples, is_dated=is_dated, in_menu=in_menu):
         return False
