@@ -46,7 +46,7 @@ def record_reading(connection: Connection, source: Source, reading: Reading, now
         is_all_unseen = not any(change.known for change in changes.on_page)
         if reading.is_foreign and is_all_unseen:
             return Recorded(after_fault(state, _replaced(source), now), failed=True)
-        if state.reader != READER:
+        if _is_read_anew(before, reading):
             stories.forget_wordings(connection, source.id)
         if stories.apply_changes(connection, source, changes, now):
             state = replace(state, revision=state.revision + 1, changed_at=now)
@@ -90,8 +90,14 @@ def changes_in(connection: Connection, source: Source, reading: Reading, now: da
             same_bytes=reread and bool(state.body_digest) and state.body_digest == reading.body_digest,
             caught_up=reading.is_caught_up,
         )
-    known = stories.known_stories(connection, source, [one.traits for one in page], reread=reread)
+    traits = [one.traits for one in page]
+    known = stories.known_stories(connection, source, traits, reread=_is_read_anew(state, reading))
     return find_changes(page, known, gap, state.habits)
+
+
+def _is_read_anew(state: PollState, reading: Reading) -> bool:
+    """Another release or another spec may read a known story otherwise, which corrects it and is no edit."""
+    return state.reader != READER or shows_other_items(state.options_digest, reading.options_digest)
 
 
 def _shown(head: FeedHead) -> list[object]:
