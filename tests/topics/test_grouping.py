@@ -2,8 +2,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from feedwright import InputError, group_stories
+from feedwright import InputError, Settings, group_stories
 from feedwright.archive import grouping
+from feedwright.archive.groups import Groups
+from feedwright.model.article import Record
+from feedwright.store import Store
+from feedwright.store.archive import records
 
 
 def items(*titles):
@@ -46,3 +50,16 @@ def test_old_stories_are_forgotten(monkeypatch):
 def test_what_is_no_list_of_items_is_refused(given):
     with pytest.raises(InputError, match=r"[Ii]tem 0"):
         group_stories(given)
+
+
+async def test_records_that_were_stored_out_of_order_all_get_their_group():
+    unknown = dict.fromkeys(("summary", "full_content", "content_html", "published_at", "crawled_at"))
+    shared = unknown | {"title": "Ferry sold", "word_count": 0, "source": "Gazette", "source_id": 1}
+    links = [f"https://harbour.example/{number}" for number in range(3)]
+    with Store(Settings()) as store:
+        for age, link in enumerate(links):
+            made = datetime.now(UTC) - timedelta(seconds=age)
+            await store.write(records.save, Record(**shared, link=link, created_at=made))
+        await Groups(store).catch_up()
+        (group,) = {record.group_id for record in await store.read(records.by_links, links)}
+    assert group is not None

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 
 from feedwright.store.archive.tables import articles
 from feedwright.store.columns import in_chunks
@@ -25,12 +25,15 @@ class Heading(NamedTuple):
     dated_at: datetime
 
 
+_OVERTAKEN = 1000
 _HEADINGS = select(*(articles.c[name] for name in Heading._fields))
 
 
 def first_id_since(connection: Connection, archived_since: datetime) -> int | None:
+    """Records that are made at once may be stored in another order, so the earliest need not have it."""
     query = select(articles.c.id).where(articles.c.created_at >= archived_since)
-    return connection.scalar(query.order_by(articles.c.created_at, articles.c.id).limit(1))
+    earliest = query.order_by(articles.c.created_at).limit(_OVERTAKEN).subquery()
+    return connection.scalar(select(func.min(earliest.c.id)))
 
 
 def ungrouped(connection: Connection, first_id: int, limit: int) -> list[Heading]:
