@@ -303,7 +303,7 @@ def test_a_mailbox_and_every_other_form_without_scripts(browser, expect, home, t
         page.get_by_role("link", name="Edit").click()
         fill(page, Password=PASSWORD)
         press(page, "Save and send a test")
-        assert mail.recipients == ["ann@example.org"] and fits(page)
+        assert mail.recipients == [["ann@example.org"]] and fits(page)
 
         here, token = "http://127.0.0.1:9/a", "123:hidden-token"
         for kind, values in {
