@@ -77,7 +77,7 @@ def photograph_all(page, server, origin, news, folder):
 
 def photograph_for_docs(page, server, origin, news):
     page.goto(f"{server.url}/?{urlencode({'url': news})}", wait_until="networkidle")
-    page.screenshot(path=IMAGES / "preview.png")
+    page.screenshot(path=IMAGES / "preview.png", full_page=True)
     page.goto(server.url + add_topic(server, origin))
     page.locator(".also summary").first.click()
     page.evaluate("scrollTo(0, 0)")

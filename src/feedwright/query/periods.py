@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from feedwright.model.options import ReadOptions
 from feedwright.query.filters import FilterError
@@ -11,6 +11,8 @@ from feedwright.settings.values import parse_seconds
 
 _Span = tuple[datetime, datetime]
 _HINT = "Write it like 2026-03-01, '1 March 2026', yesterday or 3d."
+# Beyond these, a time cannot be told in every zone.
+_EARLIEST, _LATEST = datetime(1, 1, 3, tzinfo=UTC), datetime(9999, 12, 29, tzinfo=UTC)
 
 
 def parse_period(
@@ -21,7 +23,11 @@ def parse_period(
     end = _span(until, options)[1] if until is not None else None
     if start and end and start > end:
         raise FilterError("The 'since' date is later than the 'until' date.")
-    return start, end
+    return _bounded(start), _bounded(end)
+
+
+def _bounded(moment: datetime | None) -> datetime | None:
+    return moment and min(max(moment, _EARLIEST), _LATEST)
 
 
 def _span(typed: str, options: ReadOptions) -> _Span:

@@ -213,3 +213,9 @@ def test_a_back_catalogue_is_started_followed_stopped_and_finished(page, expect,
 def test_a_wrong_address_names_its_cause_and_no_command(full, address, status, cause):
     answer = full.get(address, {"Accept": "text/html"})
     assert (answer.status, cause in answer.text, "feedwright " in answer.text) == (status, True, False)
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Auckland", "America/Lima"])
+def test_the_widest_dates_that_a_date_field_takes_are_searched(home, zone):
+    with serving(home, default_timezone=zone) as server:
+        assert "No story was found" in server.get("/archive?since=0001-01-01&until=9999-12-31").text

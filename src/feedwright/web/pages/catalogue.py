@@ -14,10 +14,10 @@ from feedwright.model.article import Scope
 from feedwright.model.errors import InputError
 from feedwright.model.source import Source
 from feedwright.store.archive import finding
-from feedwright.watch.sources import find_saved
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.json_api.crawler import SiteOrder, start_site_crawl
 from feedwright.web.pages.rendering import redirect, render
+from feedwright.web.pages.source import Saved
 from feedwright.web.problems import Problem
 
 router = APIRouter(prefix="/sources/{slug}/catalogue")
@@ -39,13 +39,6 @@ class OrderForm(BaseModel):
             limit=int(limit) if limit else None,
             retry_failed=self.retry_failed,
         )
-
-
-async def _saved(slug: str, context: ServerContext) -> Source:
-    return await context.store.read(find_saved, one_line(slug))
-
-
-Saved = Annotated[Source, Depends(_saved)]
 
 
 @router.get("")

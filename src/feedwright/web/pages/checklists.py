@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from feedwright.model.article import Scope
-from feedwright.model.source import Source
 from feedwright.query.words import fold
 from feedwright.store import Connection, sources
 from feedwright.store.archive import finding
 from feedwright.store.archive.tables import articles
 from feedwright.store.tags import all_spelled
-from feedwright.watch.head import public_head
+from feedwright.web.pages.activity import title_of
 from feedwright.web.pages.wording import counted
 
 
@@ -38,7 +37,7 @@ def tag_checklist(connection: Connection, ticked: Sequence[str]) -> list[Option]
 
 
 def source_checklist(connection: Connection, ticked: Sequence[str]) -> list[Option]:
-    options = (Option(one.slug, _title(one)) for one in sources.saved_sources(connection))
+    options = (Option(one.slug, title_of(one)) for one in sources.saved_sources(connection))
     return checklist(options, ticked, gone="A source that was removed")
 
 
@@ -46,7 +45,7 @@ def archived_source_checklist(connection: Connection, ticked: Sequence[str]) -> 
     """Those with stories in the archive. One that is not saved goes by the name that its records carry."""
     sizes = finding.count_by(connection, Scope(), articles.c.source_id)
     options = [
-        Option(one.slug, _title(one), f"{size:,}")
+        Option(one.slug, title_of(one), f"{size:,}")
         for one in sources.saved_sources(connection)
         if (size := sizes.pop(one.id, 0)) or one.slug in ticked
     ]
@@ -54,7 +53,3 @@ def archived_source_checklist(connection: Connection, ticked: Sequence[str]) -> 
         named = finding.count_by(connection, Scope(source_ids=frozenset(sizes)), articles.c.source)
         options += (Option(name, name, f"{size:,}") for name, size in named.items())
     return checklist(options, ticked)
-
-
-def _title(source: Source) -> str:
-    return public_head(source)["title"]

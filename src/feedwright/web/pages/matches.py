@@ -24,6 +24,8 @@ from feedwright.web.problems import Problem
 
 _NEWEST_FOLDED = 1000
 _HEADLINES_READ = 2000
+_HEADLINES_FOLDED = 200
+"""These are grouped anew as a query is typed."""
 _RECENT = timedelta(days=3)
 
 
@@ -105,7 +107,10 @@ def unarchived_matches(
         if head and (text := StoryText.of_item(item, head["language"])).matches(query):
             found.append((Mention(None, item["title"], item["link"], head["title"], item["pubdate"]), text))
     events = group_headlines(
-        [Headline(story.title, text.texts.get("description"), story.moment) for story, text in found]
+        [
+            Headline(story.title, text.texts.get("description"), story.moment)
+            for story, text in found[:_HEADLINES_FOLDED]
+        ]
     )
     rows = []
     for first, *others in events[:limit]:

@@ -6,7 +6,7 @@ import hashlib
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Form, Query, Request
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 from starlette.responses import Response
 
 from feedwright.archive.selection import query_of
@@ -15,7 +15,7 @@ from feedwright.model.article import Scope
 from feedwright.model.errors import InputError
 from feedwright.model.topic import Topic, TopicEntry
 from feedwright.query.syntax import QueryError, parse_query
-from feedwright.store import Connection, topics
+from feedwright.store import Connection, sources, topics
 from feedwright.topics.editing import LONGEST_NAME, add_topic, edit_topic, remove_topic
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.checklists import source_checklist, tag_checklist
@@ -27,6 +27,7 @@ from feedwright.web.problems import Problem
 router = APIRouter(prefix="/topics")
 
 _SHOWN_EVENTS = 5
+_Line = Annotated[str, AfterValidator(one_line)]
 
 
 class TopicChangedError(InputError):
@@ -38,9 +39,9 @@ class TopicForm(BaseModel):
 
     name: str = ""
     q: str = ""
-    source: list[str] = []
-    tag: list[str] = []
-    channels: list[str] = []
+    source: list[_Line] = []
+    tag: list[_Line] = []
+    channels: list[_Line] = []
     full_text: bool = False
     version: str = ""
     """Of the topic that the form was filled from."""
@@ -87,7 +88,10 @@ def _version(entry: TopicEntry) -> str:
 
 @router.get("/new")
 async def start(request: Request, context: ServerContext, form: Annotated[TopicForm, Query()]) -> Response:
-    return await _page(request, context, form.model_copy(update={"full_text": True}))
+    """A search of the archive may lead here, and may name sources that a topic cannot cover."""
+    saved = {one.slug for one in await context.store.read(sources.saved_sources)}
+    form.source, form.full_text = [slug for slug in form.source if slug in saved], True
+    return await _page(request, context, form)
 
 
 @router.post("/new")
