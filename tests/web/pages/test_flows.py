@@ -86,7 +86,7 @@ def test_a_click_in_the_snapshot_teaches_the_list_and_watching_keeps_it(page, ex
         press(page, "Watch this")
         with server.context.store.reading() as connection:
             (source,) = sources.saved_sources(connection)
-        assert parse_spec(source.options.spec).lists
+        assert parse_spec(source.options.chosen_list).lists
         later = "Pilots now board at the outer buoy"
         origin.serve("/news", front_page().replace(NOTICES[1], later).replace("/notices/40", "/notices/42"))
         press(page, "Poll now")

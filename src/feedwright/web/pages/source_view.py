@@ -32,7 +32,7 @@ class SourceView(BaseModel):
     troubled: bool = False
     paused: bool = False
     sort: Order = "added"
-    page: int = Field(1, ge=1)
+    page: int = Field(default=1, ge=1)
 
     @classmethod
     def unpacked(cls, packed: str) -> Self:
