@@ -1,10 +1,14 @@
 import csv
 import json
 import sqlite3
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
+from feedwright import Settings
+from feedwright.store import Store
+from feedwright.store.archive import records
 from tests.support.origin import Reply
 from tests.support.server import serving
 from tests.support.smtp import MailServer
@@ -54,6 +58,16 @@ def test_the_period_takes_a_story_that_came_late_but_not_an_old_one(ferries):
         "Storm delays ferry"
     ]
     assert ferries.json("briefing", "--since", "5d")["sections"][0]["stories"] == 2
+
+
+def test_an_undated_story_of_a_back_catalogue_is_no_news(ferries):
+    ferries.publish("gazette", "Ferry sold")
+    ferries.watch()
+    with Store(Settings(**ferries.settings)) as store, store.writing() as connection:
+        (sold,) = records.by_links(connection, [ferries.site.url("/gazette/story-1")])
+        records.save(connection, replace(sold, link=f"{sold.link}0", title="Ferry built", published_at=None))
+    assert len(ferries.json("archive", "search", "ferry")) == 2
+    assert ferries.json("briefing")["sections"][0]["stories"] == 1
 
 
 def test_outside_text_stays_text(ferries):

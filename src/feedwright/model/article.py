@@ -117,6 +117,8 @@ class Scope:
     topic: TopicRecords | None = None
     since: datetime | None = None
     until: datetime | None = None
+    is_news: bool = False
+    """Without the undated stories that no poll has seen, which a crawl may have dug up from any year."""
     has_failed: bool = False
     """Only those whose page could not be read."""
 

@@ -136,7 +136,7 @@ def _draft_of_period(connection: Connection, names: Sequence[str], since: dateti
         raise InputError("There is no topic to brief on.", "Add one with: feedwright topics add NAME QUERY")
     draft, origins = _Draft(), Origins(connection)
     for topic in chosen:
-        scope = topic_scope(connection, topic, Scope(since=since))
+        scope = topic_scope(connection, topic, Scope(since=since, is_news=True))
         ids = finding.ids_in(connection, scope)
         if arrived := topics.matched_since(connection, topic.id, since) - set(ids):
             earlier = finding.ids_in(connection, replace(scope, since=since - _LATE_ARRIVAL, until=since))

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, fun
 from feedwright.model.article import Scope
 from feedwright.store.archive import index
 from feedwright.store.archive.tables import articles
+from feedwright.store.tables import items
 from feedwright.store.topics import matches
 
 _IDS_AT_ONCE = 200
@@ -30,6 +31,9 @@ def within(connection: Connection, scope: Scope, *, scored: bool = False) -> Sel
             matches.c.article_id == articles.c.id, matches.c.topic_id == scope.topic.topic_id
         )
         found = found.where(or_(_from_sources(scope.topic.source_ids), is_match))
+    if scope.is_news:
+        polled = select(items.c.link).where(*([items.c.first_seen >= scope.since] if scope.since else []))
+        found = found.where(or_(articles.c.published_at.is_not(None), articles.c.link.in_(polled)))
     if scope.has_failed:
         found = found.where(articles.c.error.is_not(None))
     if scope.since:
