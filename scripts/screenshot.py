@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from feedwright.fetch.browser.chromium import find_chromium
 from feedwright.model.delivery import Notice
 from feedwright.store import outbox
-from tests.support.coast import Coast
+from tests.support.coast import Coast, archive_all
 from tests.support.gazette import serve_gazette
 from tests.support.origin import Origin
 from tests.support.server import save, serving
@@ -24,7 +24,7 @@ def add_topic(server, origin):
     """A month of five outlets' stories, and a topic on them. Returns its page."""
     coast = Coast(origin)
     coast.save_sources(server)
-    coast.archive(server)
+    archive_all(server)
     topic = {"name": "Ferries", "query": '(ferry OR "night boat") -museum', "channels": ["newsroom"]}
     return "/topics/" + server.request("POST", "/api/topics", data=topic).json()["id"]
 

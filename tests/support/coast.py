@@ -90,8 +90,9 @@ class Coast:
             source = {"url": self.feed(outlet), "name": outlet, "tags": [tag]}
             assert server.request("POST", "/api/sources", data=source).status == 201
 
-    def archive(self, server):
-        server.run(self._crawl(server.context))
 
-    async def _crawl(self, context):
+def archive_all(server):
+    async def crawl(context):
         await Crawler(context.store, context.fetcher, context.settings, Crawl(limit=100)).run()
+
+    server.run(crawl(server.context))

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.chronicle import Chronicle, path, story
-from tests.support.coast import STRIKE, Coast
+from tests.support.coast import STRIKE, Coast, archive_all
+from tests.support.newsroom import Newsroom, text_of
 from tests.support.origin import Origin, Reply
 from tests.support.server import entries, save, serving
 
@@ -36,7 +37,7 @@ def full(coast, tmp_path_factory):
     model = {"llm_url": coast.origin.script("/v1/chat/completions", reply), "llm_model": "tiny"}
     with serving(tmp_path_factory.mktemp("home"), crawl_delay=0, per_host_delay=0, **model) as server:
         coast.save_sources(server)
-        coast.archive(server)
+        archive_all(server)
         yield server
 
 
@@ -80,6 +81,7 @@ def test_the_archive_is_searched_as_one_types_and_narrowed_from_lists(page, expe
     expect(total).to_contain_text("2 stories")
     page.get_by_label("Radio Sound").check()
     expect(total).to_contain_text("1 story")
+    expect(page.locator("#chosen")).to_have_text("(2 chosen)")
     page.reload()
     assert [row["source"] for row in downloaded(page, "CSV")] == ["Radio Sound"]
 
@@ -100,6 +102,19 @@ def test_a_failed_story_is_found_and_tried_again(page, expect, full, coast):
     press(page, "Try again")
     expect(page.locator(".prose")).to_contain_text("telescope")
     assert [hit["title"] for hit in full.get("/api/search?q=telescope").json()] == [title]
+
+
+def test_a_story_is_tried_again_after_its_source_is_removed(server, origin):
+    room = Newsroom(origin)
+    source = save(server, room.publish(1), name="Quay News")["id"]
+    origin.serve("/story/1", status=404)
+    archive_all(server)
+    server.request("DELETE", f"/api/sources/{source}")
+    room.publish(1)
+    assert server.request("POST", "/archive/1").status == 303
+    record = server.get("/api/articles/1").json()
+    assert (record["full_content"], record["source"], record["error"]) == (text_of(1), "Quay News", None)
+    assert 'name="source" value="Quay News"' in server.get("/archive").text
 
 
 def test_a_topic_is_tried_saved_charted_and_exported(page, expect, full):

@@ -106,11 +106,9 @@ def unarchived_matches(
         item, head = one.item, origins.head(one.source_id)
         if head and (text := StoryText.of_item(item, head["language"])).matches(query):
             found.append((Mention(None, item["title"], item["link"], head["title"], item["pubdate"]), text))
+    newest = found[:_HEADLINES_FOLDED]
     events = group_headlines(
-        [
-            Headline(story.title, text.texts.get("description"), story.moment)
-            for story, text in found[:_HEADLINES_FOLDED]
-        ]
+        [Headline(one.title, text.texts.get("description"), one.moment) for one, text in newest]
     )
     rows = []
     for first, *others in events[:limit]:
