@@ -31,8 +31,8 @@ channel_options = combine(
 
 
 def default_channels(given: Mapping[str, Any], settings: Settings) -> Sequence[str]:
-    """For the sources that name none."""
-    return given["channels"] or (["webhook"] if given["webhook"] else settings.watch_channels or ["stdout"])
+    """For the sources that name none. Empty if neither a flag nor the settings choose any."""
+    return given["channels"] or (["webhook"] if given["webhook"] else settings.watch_channels)
 
 
 def channel_flags(given: Mapping[str, Any]) -> ChannelFlags:

@@ -42,8 +42,9 @@ class Outlets:
         flags: ChannelFlags | None = None,
         *,
         store: Store | None = None,
+        otherwise: Sequence[str] = (),
     ) -> None:
-        """`names`, else the setting `watch_channels`, serve the sources that name no channel.
+        """A source that names no channel gets `names`, else `watch_channels`, the store's defaults or `otherwise`.
 
         These and the alert channel are built at once, so that a mistake shows before anything is polled.
         Without `store`, the channels can be listed and tried, but nothing may be queued for them.
@@ -51,6 +52,7 @@ class Outlets:
         self.write_digest: DigestWriter | None = None
         self._settings, self._fetcher, self._flags, self._store = settings, fetcher, flags, store
         self._default_names = list(dict.fromkeys(names or settings.watch_channels))
+        self._otherwise = otherwise
         self._built: dict[str, Channel] = {}
         self._stored: dict[str, StoredChannel] = {}
         self._roles = Roles()
@@ -59,7 +61,7 @@ class Outlets:
                 self._stored = self._read_stored(connection)
                 self._roles = read_roles(connection)
             self._settle_routes(store)
-        for name in filter(None, [*self._default_names, settings.alert_channel]):
+        for name in filter(None, [*(self._default_names or otherwise), settings.alert_channel]):
             self.get(name)
 
     @property
@@ -69,7 +71,7 @@ class Outlets:
 
     @property
     def defaults(self) -> list[Channel]:
-        names = self._default_names or self._roles.defaults
+        names = self._default_names or self._roles.defaults or self._otherwise
         return [channel for name in names if (channel := self._find(name))]
 
     @property

@@ -207,7 +207,7 @@ async def run_worker(
         reader_pool(settings, processes or usable_cores()) as pool,
     ):
         async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
-            outlets = Outlets(settings, fetcher, channels, flags, store=sender_store)
+            outlets = Outlets(settings, fetcher, channels, flags, store=sender_store, otherwise=["stdout"])
             outlets.write_digest = digest_writer(store, settings, fetcher)
             poller = Poller(store, pipeline, settings, outlets, PollPlan(interval=interval))
             runner = ClusterRunner(store, poller, outlets, settings, sender_store)

@@ -161,6 +161,8 @@ class Watch:
     urls: Sequence[str] = ()
     """With none, the saved sources are watched."""
     filters: SourceOptions | None = None
+    otherwise: Sequence[str] = ()
+    """The default channels if nothing else chooses any."""
     channels: Sequence[str] = ()
     flags: ChannelFlags | None = None
     interval: float | None = None
@@ -174,7 +176,9 @@ async def run_watch(watch: Watch, settings: Settings) -> bool:
     """Says whether the run ended well: no source failed, and nothing is left undelivered."""
     with Store(settings) as store, pacer_for(store) as pacer, reader_pool(settings) as pool:
         async with Fetcher(pacer) as fetcher, Pipeline(fetcher, executor=pool) as pipeline:
-            outlets = Outlets(settings, fetcher, watch.channels, watch.flags, store=store)
+            outlets = Outlets(
+                settings, fetcher, watch.channels, watch.flags, store=store, otherwise=watch.otherwise
+            )
             outlets.write_digest = digest_writer(store, settings, fetcher)
             watched = await _sources(watch, store)
             interval = settings.watch_interval if watch.urls and watch.interval is None else watch.interval

@@ -80,7 +80,9 @@ def command(settings: Settings, **given: Any) -> None:
     watch = Watch(
         urls=urls,
         filters=SourceOptions(include=include, exclude=exclude, query=query) if is_filtered else None,
-        channels=default_channels(given, settings),
+        # The web app's default channels are for saved sources.
+        channels=default_channels(given, settings) or (["stdout"] if urls else []),
+        otherwise=["stdout"],
         flags=channel_flags(given),
         interval=given["interval"],
         backfill=given["backfill"],

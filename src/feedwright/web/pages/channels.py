@@ -53,7 +53,6 @@ async def show(request: Request, context: ServerContext) -> Response:
         users=await context.store.read(_count_users),
         roles=roles,
         fixed=Roles(tuple(settings.watch_channels), settings.alert_channel),
-        polls=context.runner is not None,
     )
 
 
