@@ -29,7 +29,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LISTINGS = ROOT.parent / "shared" / "listings"
 SAMPLE = ROOT / "examples" / "harbour-news.html"
 # newsworker takes seconds a page, so it reads only one page in this many.
-PEER_STEP = 7
+PEER_STEP = 16
 
 
 def cpu_ms(action: Callable[..., object], *args: object, **options: object) -> float:

@@ -154,7 +154,7 @@ RECIPES = {
             {_NO_PROSE} marked_teaser marked_more marked_hidden marked_meta within_hidden within_unseen within_author
             within_caption shortness excess in_other_link no_letters few_letters code filler only_date mostly_date
             sentence colon position outside_card repeated
-            heading_depth names_page
+            heading_depth names_page reference_cell
         """,
     ),
     "date": Recipe(

@@ -254,13 +254,14 @@ TITLES = [story.title for story in STORIES[:6]]
 
 @pytest.mark.parametrize("heads", ["", "<tr><th>Id</th><th>Affects</th><th>Description</th></tr>"])
 def test_the_title_of_a_numbered_row_says_what_it_is_about(heads):
+    titles = [*TITLES[:5], "Gate left open"] if heads else TITLES
     html = each(
         lambda s: (
-            f"<tr><td><a href='/notice/{s.number}'>N-26-{s.number}</a></td>"
-            f"<td>port-tides-{s.number}, port-berths, port-pilots, port-dues, port-locks</td><td>{s.title}</td></tr>"
+            f"<tr><td><a href='/notice/{s.number}'>PN-2026-00{s.number}</a></td>"
+            f"<td>port-tides-{s.number}, port-berths, port-pilots, port-dues</td><td>{titles[s.number]}</td></tr>"
         )
     )
-    assert column(f"<table>{heads}{html}</table>", "title") == TITLES
+    assert column(f"<table>{heads}{html}</table>", "title") == titles
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,9 @@ def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: f
     card, text, marks = cards[at], part.text, part.marks
     link, weight = card.link, text_weight(text)
     in_link, in_heading = link.node.holds(part.node), marks & v.HEADING
-    is_version = weight < 60 and bool(marks & (v.HEADING | v.TITLE) or in_link) and names_version(text)
+    is_reference = in_link and card.node.tag == "tr" and weight < 30 and _is_code(text) is not None
+    is_named = bool(marks & (v.HEADING | v.TITLE) or in_link)
+    is_version = weight < 60 and is_named and not is_reference and names_version(text)
     is_short = weight < 40 and not is_version
     letters = len(_NOT_LETTER.sub("", text)) if is_short else weight
     rest = part.date_span.match.rest if part.date_span and not is_version else 99
@@ -58,6 +60,7 @@ def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: f
         "no_letters": not letters,
         "few_letters": letters < len(text) / 2,
         "code": not is_version and len(text) < 200 and _is_code(text) is not None,
+        "reference_cell": is_reference,
         "filler": is_short and is_link_filler(text),
         "only_date": rest < 4,
         "mostly_date": rest < 20 and not in_heading,
