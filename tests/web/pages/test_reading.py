@@ -104,11 +104,12 @@ def test_a_failed_story_is_found_and_tried_again(page, expect, full, coast):
     assert [hit["title"] for hit in full.get("/api/search?q=telescope").json()] == [title]
 
 
-def test_a_story_is_tried_again_after_its_source_is_removed(server, origin):
+def test_a_retry_needs_no_source_and_takes_no_cached_page(server, origin):
     room = Newsroom(origin)
     source = save(server, room.publish(1), name="Quay News")["id"]
-    origin.serve("/story/1", status=404)
+    origin.serve("/story/1", "<title>Harbour story number 1</title><img src=picture.jpg>")
     archive_all(server)
+    assert server.get("/api/articles/1").json()["error"]
     server.request("DELETE", f"/api/sources/{source}")
     room.publish(1)
     assert server.request("POST", "/archive/1").status == 303

@@ -154,7 +154,7 @@ async def read(request: Request, context: ServerContext, record: Archived) -> Re
 async def retry(request: Request, context: ServerContext, record: Archived) -> Response:
     full_text = FullText(context.pipeline.pages, context.executor)
     archivist = Archivist(context.store, full_text, context.settings, partial(datetime.now, UTC))
-    if not record.crawled_at and (failure := await retry_story(archivist, record)):
+    if (record.error or not record.crawled_at) and (failure := await retry_story(archivist, record)):
         return await _story_page(request, context, record, failure)
     return saying(redirect(request, f"/archive/{record.id}"), "The story's page has been read.")
 
