@@ -2,7 +2,7 @@ library: [__version__, Article, AsyncFeedService, BaseExtractorPlugin, ContentEr
   FeedExtractor, FeedInfo, FeedService, FeedSpec, FeedsFinder, FeedwrightError, FetchError, InputError,
   Item, MissingExtraError, NoListingError, Settings, SettingsError, SpecAnalyzer, SpecError, SpecExtractor,
   StoreError, crawl_all_feeds, crawl_rss_feed, extract, extract_article, format_feed, format_scan, output_opml,
-  search, search_async, search_async_with_info, search_with_info, Failure, PlainHit, PlainRecord]
+  search, search_async, search_async_with_info, search_with_info, Failure, PlainHit, PlainRecord, group_stories]
 AsyncFeedService: [call, 1.settings=None, 2.use_cache=True, 3.plugins=None, 4.bridges=None]
 AsyncFeedService.close: [async]
 AsyncFeedService.get_feed: [async, 1.url, 2.force_refresh=False, 3.explicit_spec=None, 4.max_pages=1,
@@ -66,10 +66,10 @@ feedwright analyze: [runs, 'argument?', -o=, --output=, --example=, --example*, 
 feedwright archive: [runs]
 feedwright archive export: [runs, --source=, --since=, --until=, -f=, --format=, --format|jsonl, --format|csv,
   --format|markdown, --format=jsonl, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs,
-  'argument?', --source*, --tag=, --tag*]
+  'argument?', --source*, --tag=, --tag*, --topic=]
 feedwright archive search: [runs, 'argument?', --source=, --since=, --until=, -n=, --limit=, --limit=20,
   --offset=, --offset=0, -f=, --format=, --format|text, --format|json, --format=text, -c=, --config=,
-  -v, --verbose, --verbose=0, --json-logs, --source*, --tag=, --tag*]
+  -v, --verbose, --verbose=0, --json-logs, --source*, --tag=, --tag*, --topic=, --grouped]
 feedwright article: [runs, 'argument?', -f=, --format=, --format|json, --format|markdown, --format|text,
   --format|html, --format=json, --extractor=, --file=, --base-url=, --user-agent=, --language=, --timezone=,
   --proxy=, --timeout=, --header=, --header*, --cookies=, --insecure, --ignore-robots, -o=, --output=,
@@ -199,8 +199,9 @@ settings: [home=~/.feedwright, cache_dir=, bridges_dir=, content_ttl=3600, conte
   smtp_from=, smtp_recipient=, telegram_token=, telegram_chat_id=, 'telegram_api_url=https://api.telegram.org',
   slack_webhook_url=, discord_webhook_url=, matrix_homeserver=, matrix_token=, matrix_room=, mastodon_instance=,
   mastodon_token=, mastodon_visibility=unlisted, parse_timeout=60, parse_max_memory=1073741824, archive_retention_days=0,
-  watch_catch_up_pages=20]
-routes: [/health, /health/live, /health/ready, /metrics, /feed, '/s/{slug}', '/t/{slug}', /feeds.opml]
+  watch_catch_up_pages=20, llm_url=, llm_model=, llm_api_key=, llm_timeout=30]
+routes: [/health, /health/live, /health/ready, /metrics, /feed, '/s/{slug}', '/t/{slug}', /feeds.opml,
+  '/q/{slug}']
 parameters of /feed: [url, format, limit, since, include, exclude, full_text, example, list, query]
 GET /api/sources: ['200', 'tag?', 'after?', 'limit?']
 POST /api/sources: ['201']
@@ -211,7 +212,7 @@ DELETE /api/sources/{source_id}: ['204', source_id]
 POST /api/sources/{source_id}/poll: ['200', source_id]
 GET /api/tags: ['200']
 GET /api/items: ['200', 'source?', 'tag?', 'since?', 'include?', 'exclude?', 'limit?', 'offset?', 'q?']
-GET /api/search: ['200', 'q?', 'source?', 'since?', 'until?', 'limit?', 'offset?', 'tag?']
+GET /api/search: ['200', 'q?', 'source?', 'since?', 'until?', 'limit?', 'offset?', 'tag?', 'topic?', 'grouped?']
 GET /api/articles/{article_id}: ['200', article_id]
 GET /api/scan: ['200', url, 'sitemap?']
 GET /api/outbox: ['200', 'status?', 'channel?', 'limit?']
@@ -255,15 +256,16 @@ MCP's explain_page: [async, 1.url]
 MCP's extract_news: [async, 1.url, 2.limit=20]
 MCP's find_feeds: [async, 1.url]
 MCP's read_article: [async, 1.url, 2.max_chars=20000, 3.offset=0]
-MCP's search_archive: [async, 1.query='', 2.source=None, 3.since=None, 4.until=None, 5.limit=10, 6.offset=0]
-MCP's ArchiveResults: [results, next_offset]
-MCP's ArchivedStory: [title, link, source, author, published, word_count, snippet]
+MCP's search_archive: [async, 1.query='', 2.source=None, 3.since=None, 4.until=None, 5.limit=10, 6.offset=0,
+  7.tag=None, 8.topic=None, 9.grouped=False]
+MCP's ArchiveResults: [results, next_offset, total]
+MCP's ArchivedStory: [title, link, source, author, published, word_count, snippet, also]
 MCP's Explanation: [result]
 MCP's FoundFeed: [title, url, feedtype, num_entries, language]
 MCP's FoundFeeds: [source, error, feeds, news_pages]
 MCP's News: [source, title, language, strategy, confidence, warnings, items]
 MCP's NewsItem: [title, link, published, description, author, categories]
-MCP's Story: [url, title, author, published, language, word_count, text, next_offset]
+MCP's Story: [url, title, author, published, language, word_count, text, next_offset, archived_at]
 keys of SearchError: [url, error_type, message, status_code, original_exception]
 keys of SearchOptions: [crawl_hosts, concurrency, total_timeout, request_timeout, user_agent, max_content_length,
   max_depth, headers, favicon_data_uri, delay, max_retries, respect_robots, requests_per_host_per_sec,
@@ -306,7 +308,7 @@ error codes: [bad_address, bad_feed, bad_filter, bad_format, bad_input, bad_redi
   mongodb_unavailable, no_article, no_listing, no_such_message, no_such_source, not_found, not_html, proxy,
   rate_limited, render_failed, robots, source_failed, store_too_new, store_unavailable, timeout, tls,
   too_large, unauthorized, unknown_host, unreadable_content, worker_failed, bad_backup, bad_query, channel_conflict,
-  no_such_channel, too_heavy]
+  no_such_channel, too_heavy, duplicate_topic, edit_conflict, language_model, no_such_topic, topic_changed]
 keys of ManifestRow: [source, status, output_path, elapsed_ms, transport, cache_state, strategy, item_count,
   confidence, warnings, error_type, error]
 AsyncFeedService.articles: [call, 1.site, since=None, until=None, allow=(), deny=(), domains=(), limit=None]
@@ -318,10 +320,10 @@ FeedService.get_article: [call, 1.url, 2.force_refresh=False]
 FeedService.iter_archive: [call, 1.query='', '**choices']
 FeedService.search_archive: [call, 1.query='', limit=20, offset=0, '**choices']
 feedwright archive delete: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --since=, --until=,
-  --all, --yes, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+  --all, --yes, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, --topic=]
 feedwright archive stats: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --since=, --until=,
   --by=, --by|day, --by|source, --by|tag, --by=day, -f=, --format=, --format|table, --format|csv, --format|json,
-  --format=table, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+  --format=table, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, --topic=, --by|tone]
 feedwright backup: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright restore: [runs, argument, --replace, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 POST /api/crawler/site/{source_id}: ['202', source_id]
@@ -346,3 +348,44 @@ keys of PlainRecord: [title, link, summary, full_content, word_count, source, pu
 keys of PlainHit: [title, link, summary, full_content, word_count, source, published_at, crawled_at, created_at,
   author, language, image, error, keywords, tags, group, score, snippet]
 keys of Match: [topic, outlet, sentence]
+group_stories: [call, 1.items]
+feedwright briefing: [runs, --topic=, --topic*, --since=, --since=24h, -f=, --format=, --format|markdown,
+  --format|html, --format|json, --format=markdown, -o=, --output=, --send=, --webhook=, --smtp-recipient=,
+  --telegram-chat-id=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright topics: [runs]
+feedwright topics add: [runs, argument, --tag=, --tag*, --source=, --source*, --channel=, --channel*,
+  --full-text, --no-full-text, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright topics edit: [runs, argument, 'argument?', --name=, --query=, --tag=, --tag*, --source=, --source*,
+  --channel=, --channel*, --full-text, --no-full-text, --clear=, --clear|tag, --clear|source, --clear|channel,
+  --clear*, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright topics list: [runs, -f=, --format=, --format|table, --format|json, --format=table, -c=, --config=,
+  -v, --verbose, --verbose=0, --json-logs]
+feedwright topics remove: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+GET /api/articles/{article_id}/related: ['200', article_id]
+GET /api/topics: ['200']
+POST /api/topics: ['201']
+GET /api/topics/{topic}: ['200', topic]
+PATCH /api/topics/{topic}: ['200', topic]
+DELETE /api/topics/{topic}: ['204', topic]
+GET /api/briefing: ['200', 'topic?', 'since?']
+API's Briefing: [since, until, sections]
+API's Event: [title, link, summary, summary_by, sentence, outlets, stories]
+API's EventBody: [id, title, link, source, author, published_at, word_count, score, snippet, highlights,
+  also]
+API's NewTopic: [tags, sources, channels, full_text, name, query]
+API's RelatedBody: [id, title, link, source]
+API's Section: [topic, stories, events]
+API's Story: [id, title, link, outlet, published_at, tone]
+API's TopicBody: [tags, sources, channels, full_text, id, name, query, feed_url]
+API's TopicChange: [tags, sources, channels, full_text, name, query]
+MCP's get_briefing: [async, 1.topic=None, 2.since='24h', 3.limit=10]
+MCP's list_sources: [async, 1.tag=None, 2.offset=0]
+MCP's list_topics: [async, 1.offset=0]
+MCP's Briefing: [since, sections, other_topics]
+MCP's BriefingEvent: [title, summary, outlets, stories]
+MCP's BriefingSection: [topic, total_stories, total_events, events]
+MCP's OtherStory: [title, link, source]
+MCP's SavedSource: [id, name, link, tags, status, last_new_at]
+MCP's SavedSources: [sources, next_offset]
+MCP's SavedTopic: [id, name, query, tags, sources, full_text]
+MCP's SavedTopics: [topics, next_offset]
