@@ -25,8 +25,8 @@ repos:
         files: ^src/.*\.py$
         pass_filenames: false
       - id: reference
-        name: docs/commands.md and docs/settings.md
+        name: commands.md and settings.md in docs/reference
         entry: .venv/bin/python scripts/generate_reference.py
         language: system
-        files: ^(src/feedwright/(cli|settings)/|scripts/generate_reference\.py|docs/(commands|settings)\.md)
+        files: ^(src/feedwright/(cli|settings)/|scripts/generate_reference\.py|docs/reference/(commands|settings)\.md)
         pass_filenames: false

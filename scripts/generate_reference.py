@@ -1,4 +1,4 @@
-"""Write docs/commands.md from the commands' help, and docs/settings.md from the settings' descriptions.
+"""Write commands.md and settings.md in docs/reference, from the commands' help and the settings' descriptions.
 
 python scripts/generate_reference.py
 """
@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import Field, fields
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -18,11 +20,11 @@ from feedwright import Settings, __version__
 from feedwright.cli import main
 from feedwright.settings import Seconds
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+DOCS = Path(__file__).resolve().parents[1] / "docs" / "reference"
 NOTICE = "<!-- Written by scripts/generate_reference.py. Change the source, then run it. -->"
 
-# Flags that several commands have alike are listed once.
-SHARED_FLAGS = {
+# Flags that several commands have alike are explained once. These stand for the whole set.
+FLAG_SETS = {
     "Common flags": ("--config", "--verbose", "--json-logs"),
     "Locale flags": ("--language", "--timezone"),
     "Network flags": (
@@ -35,7 +37,7 @@ SHARED_FLAGS = {
         "--ignore-robots",
     ),
 }
-COMMAND_WITH_ALL_SHARED_FLAGS = "extract"
+COMMAND_WITH_ALL_SETS = "extract"
 
 AREAS = {
     "FolderSettings": "Folders and the cache",
@@ -48,11 +50,15 @@ AREAS = {
     "LanguageModelSettings": "A language model",
     "ServerSettings": "The server",
 }
+COMMANDS_INTRODUCTION = """\
+`--help` after any command prints its flags in full. Here, a flag that several commands share is explained once, at the
+end. Every command but `languages` and `spec` takes the [common flags](#common-flags). A flag outranks a
+[setting](settings.md)."""
 SETTINGS_INTRODUCTION = """\
 The first of these that gives a value wins:
 
 1. A flag.
-2. A variable: `FEEDWRIGHT_` and the setting's name in capitals, then the same with `NEWSWORKER_`.
+2. A variable: `FEEDWRIGHT_` and the setting's name in capitals.
 3. The YAML file named by `-c` or `FEEDWRIGHT_CONFIG`, else `config.yaml` in the `home` folder.
 4. The default.
 
@@ -82,21 +88,22 @@ def pages() -> dict[Path, str]:
 def _commands_page() -> Iterator[str]:
     root = click.Context(main, info_name="feedwright")
     commands = {context.info_name: context for context in _subcommands(root)}
-    model = _flags(commands[COMMAND_WITH_ALL_SHARED_FLAGS])
-    shared = {title: [model[name] for name in names] for title, names in SHARED_FLAGS.items()}
+    model = _flags(commands[COMMAND_WITH_ALL_SETS])
+    sets = {title: [model[name] for name in names] for title, names in FLAG_SETS.items()}
+    uses = Counter(row for context in _all_commands(root) for row in _own_flags(context, sets))
+    shared = sorted((row for row, count in uses.items() if count > 1), key=_long_name)
+    # Where one name has two meanings, the commoner is the shared one.
+    shared = [max(rows, key=uses.__getitem__) for _, rows in groupby(shared, key=_long_name)]
 
-    yield "`--help` after any command prints the same. A flag outranks a [setting](settings.md)."
-    yield _table(
-        ("Command", "Does"),
-        [(f"[`{name}`](#{name})", _prose(c.command.get_short_help_str(200))) for name, c in commands.items()],
-    )
+    yield COMMANDS_INTRODUCTION
+    yield " · ".join(f"[{name}](#{name})" for name in commands)
     yield "Before any command:"
     yield _table(("Flag", "Meaning"), _flags(root).values())
-    for title, rows in shared.items():
+    for context in _all_commands(root):
+        yield from _command(context, sets, shared)
+    for title, rows in {"Shared flags": shared, **sets}.items():
         yield f"## {title}"
         yield _table(("Flag", "Meaning"), rows)
-    for context in commands.values():
-        yield from _command(context, shared)
 
 
 def _subcommands(context: click.Context) -> Iterator[click.Context]:
@@ -107,21 +114,43 @@ def _subcommands(context: click.Context) -> Iterator[click.Context]:
             yield click.Context(command, info_name=name, parent=context)
 
 
-def _command(context: click.Context, shared: dict[str, list[Row]]) -> Iterator[str]:
+def _all_commands(context: click.Context) -> Iterator[click.Context]:
+    for subcommand in _subcommands(context):
+        yield subcommand
+        yield from _all_commands(subcommand)
+
+
+def _command(context: click.Context, sets: dict[str, list[Row]], shared: list[Row]) -> Iterator[str]:
     name = context.command_path.split()[1:]
     yield f"#{'#' * len(name)} {' '.join(name)}"
     if not isinstance(context.command, click.Group):
         yield f"`{' '.join([context.command_path, *context.command.collect_usage_pieces(context)])}`"
     yield from map(_paragraph, inspect.cleandoc(context.command.help or "").split("\n\n"))
 
-    rows = list(_flags(context).values())
-    groups = [title for title, group in shared.items() if set(group) <= set(rows)]
-    yield _table(("Flag", "Meaning"), [row for row in rows if not any(row in shared[g] for g in groups)])
-    if groups:
-        links = [f"the [{title.lower()}](#{title.lower().replace(' ', '-')})" for title in groups]
+    rows = _own_flags(context, sets)
+    yield _table(("Flag", "Meaning"), [row for row in rows if row not in shared])
+    links = [f"[`{_long_name(row)}`](#shared-flags)" for row in rows if row in shared]
+    links += [
+        f"the [{title.lower()}](#{title.lower().replace(' ', '-')})"
+        for title in _sets_of(context, sets)
+        if title != "Common flags"
+    ]
+    if links:
         yield f"It takes {' and '.join(filter(None, [', '.join(links[:-1]), links[-1]]))}."
-    for subcommand in _subcommands(context):
-        yield from _command(subcommand, shared)
+
+
+def _sets_of(context: click.Context, sets: dict[str, list[Row]]) -> list[str]:
+    rows = set(_flags(context).values())
+    return [title for title, members in sets.items() if set(members) <= rows]
+
+
+def _own_flags(context: click.Context, sets: dict[str, list[Row]]) -> list[Row]:
+    in_sets = {row for title in _sets_of(context, sets) for row in sets[title]}
+    return [row for row in _flags(context).values() if row not in in_sets]
+
+
+def _long_name(row: Row) -> str:
+    return str(re.findall(r"--[\w-]+", row[0])[0])
 
 
 def _flags(context: click.Context) -> dict[str, Row]:
@@ -151,7 +180,9 @@ def _settings_page() -> Iterator[str]:
     kinds, defaults = get_type_hints(Settings, include_extras=True), Settings()
     for area in sorted(Settings.__bases__, key=lambda area: list(AREAS).index(area.__name__)):
         yield f"## {AREAS[area.__name__]}"
-        rows = [_setting(field, kinds[field.name], getattr(defaults, field.name)) for field in fields(area)]
+        # Those that only keep another tool's files loading are on switching.md.
+        used = [field for field in fields(area) if not field.metadata["doc"].startswith("No effect")]
+        rows = [_setting(field, kinds[field.name], getattr(defaults, field.name)) for field in used]
         yield _table(("Setting", "Type", "Default", "Meaning"), rows)
 
 

@@ -58,7 +58,7 @@ def test_an_installed_plugin_reads_its_pages_and_those_that_fail_are_skipped(ori
 
 
 def test_the_manuals_plugin_works(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/plugins.md").read_text()
     source = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     with installed_plugin(tmp_path, "harbour", source, "[feedwright.extractors]\ntides = harbour:Tides\n"):
         feed = FeedService().get_feed(

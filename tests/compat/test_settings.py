@@ -91,7 +91,7 @@ mastodon_visibility: [unlisted, direct]
 """)
 OTHER_VALUES = {name: other for name, (_, other) in NEWSWORKER.items()}
 PACKAGE = Path(feedwright.__file__).parent
-SWITCHING = (Path(__file__).parents[2] / "docs/switching.md").read_text("utf-8")
+SWITCHING = (Path(__file__).parents[2] / "docs/reference/switching.md").read_text("utf-8")
 
 
 def values_of(settings):

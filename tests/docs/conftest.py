@@ -16,8 +16,9 @@ NOTICES = {f"berth-{number}": f"Berth {number} is closed for repairs this week" 
 
 
 @pytest.fixture
-def site(origin, monkeypatch):
-    """Stands in for every example host, and is all that an example can reach."""
+def site(only_origin):
+    """Stands in for every example host."""
+    origin = only_origin
     listing = _listing(HEADLINES)
     origin.serve("/notices", _listing(NOTICES))
     origin.handle("*", lambda request: Reply({"ok": True} if request.method == "POST" else listing))
@@ -26,7 +27,29 @@ def site(origin, monkeypatch):
     origin.serve("/feed.xml", feed, content_type="application/rss+xml")
     for slug, title in (HEADLINES | {"ferry-returns": "The night ferry returns"}).items():
         origin.serve(f"/news/{slug}", _story(title))
+    return origin
 
+
+@pytest.fixture
+def sample_site(only_origin, home, monkeypatch):
+    """What the tutorial's "Start the sample site" leaves: its files, served from the current folder."""
+    monkeypatch.chdir(home)
+    monkeypatch.setenv("FEEDWRIGHT_HOME", str(home))
+    monkeypatch.setenv("FEEDWRIGHT_CRAWL_DELAY", "0")
+    for name in ("harbour", "harbour-later"):
+        shutil.copytree(ROOT / "examples" / name, name)
+
+    def answer(request):
+        file = home / f"harbour{request.path}{'index.html' * request.path.endswith('/')}"
+        return Reply(file.read_bytes()) if file.is_file() else Reply(status=404)
+
+    only_origin.handle("*", answer)
+    return only_origin
+
+
+@pytest.fixture
+def only_origin(origin, monkeypatch):
+    """The local server, as all that an example can reach."""
     look_up, connect = socket.getaddrinfo, socket.socket.connect
 
     def look_up_site(host, *arguments, **keywords):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -23,14 +24,20 @@ EXAMPLE_HOST = re.compile(r"(?<![\w@.*/-])(https?://)?(([\w-]+\.)*example\.(org|
 CANNOT_RUN = re.compile(
     r"^(serve|worker|mcp|db|channels test|--install-completion)\b|--render|\w+://(?!127\.0\.0\.1)|\$|^outbox.*--to"
 )
-PAGES_THAT_CANNOT_RUN = {"deploying.md", "scaling.md"}
+PAGES_THAT_CANNOT_RUN = {"running.md"}
+SAMPLE_SITE = "http://127.0.0.1:8000"
 # Such as `sources pause|resume NAME` or `outbox retry [ID...]`, whose names test_names.py checks.
 SYNOPSIS = re.compile(r"feedwright [^#'\"]*(\[|\w\|\w|\w\.\.\.)")
 SPEC_KEYS = {"version", "items", "lists", "match"}
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
-def test_the_examples_work(page, desk, site):
+def test_the_examples_work(page, request):
+    if any(SAMPLE_SITE in block.text for block in blocks(page)):
+        site = request.getfixturevalue("sample_site")
+    else:
+        request.getfixturevalue("desk")
+        site = request.getfixturevalue("site")
     reader = Reader(site, runs=page.name not in PAGES_THAT_CANNOT_RUN)
     for block in blocks(page):
         reader.follow(block)
@@ -43,6 +50,7 @@ def test_the_examples_work(page, desk, site):
         ("sh", "feedwright serve --prot 80", "--prot"),
         ("", "0 * * * * /usr/bin/feedwright watch --twice >> log", "--twice"),
         ("console", "$ feedwright parsedate 2020-03-04\n2020-04-03", "2020-03-04T"),
+        ("console", "$ feedwright parsedate 2020-03-04\n…\nlabel: none", "2020-03-04T"),
         ("python", "from feedwright import Nothing", "Nothing"),
         ("yaml", "content_tll: 5m", "content_tll"),
         ("yaml", "channels: {desk: {type: webhook, uri: x}}", "uri"),
@@ -66,6 +74,7 @@ class Reader:
             "python": self.python,
             "yaml": self.yaml,
             "console": self.console,
+            "csv": lambda text: Path("sources.csv").write_text(self.local(text), encoding="utf-8"),
             "json": json.loads,
             "toml": tomllib.loads,
             "jinja": lambda text: MessageTemplate(text, VERBATIM),
@@ -77,7 +86,7 @@ class Reader:
             raise
 
     def local(self, text):
-        return EXAMPLE_HOST.sub(self.site.url(""), text)
+        return EXAMPLE_HOST.sub(self.site.url(""), text).replace(SAMPLE_SITE, self.site.url(""))
 
     def python(self, text):
         exec(self.local(text), self.names)
@@ -103,16 +112,20 @@ class Reader:
             _run(["channels", "list", "-c", "example.yaml"])
 
     def console(self, text):
+        """What is shown must be what is printed, where "…" is any text and spaces may differ."""
         for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n?)*)", text, re.MULTILINE):
             printed = self.shell(line)
-            if printed is not None and self.local(line) == line:
-                assert printed.strip() == shown.strip()
+            if printed is not None and not EXAMPLE_HOST.search(line):
+                parts = [re.escape("".join(part.split())) for part in self.local(shown).split("…")]
+                assert re.fullmatch(".*".join(parts), "".join(printed.split())), printed
 
     def shell(self, text):
         """Returns what the last command printed, if it ran."""
         printed = None
         for line in text.replace("\\\n", " ").splitlines():
-            if "feedwright " in line and not SYNOPSIS.search(line):
+            if copied := re.fullmatch(r"cp -r (\S+)/\. (\S+)", line):
+                shutil.copytree(*copied.groups(), dirs_exist_ok=True)
+            elif "feedwright " in line and not SYNOPSIS.search(line):
                 for words in shell_commands(line):
                     printed = self.command(words)
         return printed
@@ -152,4 +165,4 @@ def _parse(arguments):
 def _run(arguments):
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
     assert result.exit_code == 0, f"feedwright {' '.join(arguments)}\n{result.output}"
-    return result.stdout
+    return result.output

@@ -1,4 +1,4 @@
-"""Past each limit of docs/limits.md the command says so, within caps on its memory and time."""
+"""Past each limit of docs/reference/limits.md the command says so, within caps on its memory and time."""
 
 import json
 import zlib

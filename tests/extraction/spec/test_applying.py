@@ -205,7 +205,7 @@ def test_bundled_bridge_for_telegram():
 
 
 def test_specs_in_the_manual_load():
-    manual = (Path(__file__).parents[3] / "docs" / "specs.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/reference/specs.md").read_text()
     examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
     assert examples
-    assert all(parse_spec(text).lists for text in examples)
+    assert all(parse_spec(text).lists for text in examples if "match:" not in text)

@@ -1,4 +1,4 @@
-"""A spec: where a page keeps its stories and each of their fields. docs/specs.md describes the format."""
+"""A spec: where a page keeps its stories and each of their fields. docs/reference/specs.md has the format."""
 
 from __future__ import annotations
 
