@@ -139,25 +139,25 @@ feedwright sources add: [runs, argument, --as-is, --name=, --tag=, --tag*, -i=, 
   --channel*, --include=, --include*, --exclude=, --exclude*, -s=, --spec=, --max-pages=, --render, --no-render,
   --full-text, --no-full-text, --content-extractor=, --language=, --timezone=, --header=, --header*, --cookies=,
   --proxy=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, --query=, --ignore-robots, --obey-robots]
-feedwright sources edit: [runs, argument, --url=, --name=, --tag=, --tag*, -i=, --interval=, --channel=,
-  --channel*, --include=, --include*, --exclude=, --exclude*, -s=, --spec=, --max-pages=, --render, --no-render,
-  --full-text, --no-full-text, --content-extractor=, --language=, --timezone=, --header=, --header*, --cookies=,
-  --proxy=, --clear=, --clear|name, --clear|interval, --clear|include, --clear|exclude, --clear|spec,
-  --clear|max-pages, --clear|render, --clear|full-text, --clear|content-extractor, --clear|language, --clear|timezone,
-  --clear|proxy, --clear|tag, --clear|channel, --clear|header, --clear|cookies, --clear*, -c=, --config=,
-  -v, --verbose, --verbose=0, --json-logs, 'argument?', --query=, --ignore-robots, --obey-robots, --add-tag=,
-  --add-tag*, --remove-tag=, --remove-tag*, --clear|query, --clear|ignore-robots]
+feedwright sources edit: [runs, --url=, --name=, --tag=, --tag*, -i=, --interval=, --channel=, --channel*,
+  --include=, --include*, --exclude=, --exclude*, -s=, --spec=, --max-pages=, --render, --no-render, --full-text,
+  --no-full-text, --content-extractor=, --language=, --timezone=, --header=, --header*, --cookies=, --proxy=,
+  --clear=, --clear|name, --clear|interval, --clear|include, --clear|exclude, --clear|spec, --clear|max-pages,
+  --clear|render, --clear|full-text, --clear|content-extractor, --clear|language, --clear|timezone, --clear|proxy,
+  --clear|tag, --clear|channel, --clear|header, --clear|cookies, --clear*, -c=, --config=, -v, --verbose,
+  --verbose=0, --json-logs, 'argument?', --query=, --ignore-robots, --obey-robots, --add-tag=, --add-tag*,
+  --remove-tag=, --remove-tag*, --clear|query, --clear|ignore-robots]
 feedwright sources export: [runs, -f=, --format=, --format|opml, --format|yaml, --format|urls, --tag=,
   -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright sources import: [runs, argument, --opml-pages, --tag=, --tag*, -c=, --config=, -v, --verbose,
   --verbose=0, --json-logs, --as-is]
 feedwright sources list: [runs, --tag=, -f=, --format=, --format|text, --format|json, --format=text, -c=,
   --config=, -v, --verbose, --verbose=0, --json-logs]
-feedwright sources pause: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
+feedwright sources pause: [runs, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
   --tag=, --tag*]
-feedwright sources remove: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
+feedwright sources remove: [runs, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
   --tag=, --tag*]
-feedwright sources resume: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
+feedwright sources resume: [runs, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, 'argument?',
   --tag=, --tag*]
 feedwright spec: [runs]
 feedwright spec schema: [runs, -o=, --output=]
@@ -202,7 +202,7 @@ settings: [home=~/.feedwright, cache_dir=, bridges_dir=, content_ttl=3600, conte
   watch_catch_up_pages=20, llm_url=, llm_model=, llm_api_key=, llm_timeout=30]
 routes: [/health, /health/live, /health/ready, /metrics, /feed, '/s/{slug}', '/t/{slug}', /feeds.opml,
   '/q/{slug}']
-parameters of /feed: [url, format, limit, since, include, exclude, full_text, example, list, query]
+parameters of /feed: [url, format, limit, since, include, exclude, full_text, example, query, list]
 GET /api/sources: ['200', 'tag?', 'after?', 'limit?']
 POST /api/sources: ['201']
 POST /api/sources/import: ['200', 'opml_pages?', 'discover?']
@@ -228,19 +228,19 @@ API's CrawlCounts: [sources, sources_done, sources_failed, planned, archived, fa
 API's CrawlOrder: [max_articles_per_feed, retry_failed]
 API's EnclosureBody: [url, type, length]
 API's FoundFeed: [title, url, feedtype, source, confidence, verification, num_entries, language]
-API's HitBody: [id, title, link, source, author, published_at, word_count, score, snippet, highlights]
+API's HitBody: [id, title, link, source, author, published_at, word_count, score, snippet, highlights,
+  also]
 API's Imported: [added, already_saved, skipped, unused_columns, notes]
 API's ItemBody: [source, unique_id, title, link, description, pubdate, first_seen, image, enclosures,
   author, categories, content, content_kind]
 API's MessageBody: [id, status, channel, destination, title, link, created_at, due_at, attempts, retry_at,
-  error]
+  error, source]
 API's MessageChoice: [ids, channel]
 API's NewSource: [name, tags, paused, interval, include, exclude, spec, timezone, language, max_pages,
   render, full_text, content_extractor, channels, url, headers, query]
 API's Progress: [state, started_at, finished_at, error, counts]
 API's Record: [id, title, link, summary, full_content, content_html, word_count, source, source_id, author,
   language, image, published_at, crawled_at, created_at, error, categories, keywords, group_id]
-API's Requeued: [queued]
 API's ScanBody: [url, items, suggestions, warnings]
 API's SourceBody: [name, tags, paused, interval, include, exclude, spec, timezone, language, max_pages,
   render, full_text, content_extractor, channels, id, url, feed_url, title, status, last_poll_at, last_success_at,
@@ -308,9 +308,7 @@ error codes: [bad_address, bad_feed, bad_filter, bad_format, bad_input, bad_redi
   mongodb_unavailable, no_article, no_listing, no_such_message, no_such_source, not_found, not_html, proxy,
   rate_limited, render_failed, robots, source_failed, store_too_new, store_unavailable, timeout, tls,
   too_large, unauthorized, unknown_host, unreadable_content, worker_failed, bad_backup, bad_query, channel_conflict,
-  no_such_channel, too_heavy, duplicate_topic, edit_conflict, language_model, no_such_topic, topic_changed]
-keys of ManifestRow: [source, status, output_path, elapsed_ms, transport, cache_state, strategy, item_count,
-  confidence, warnings, error_type, error]
+  duplicate_topic, edit_conflict, language_model, no_such_channel, no_such_topic, too_heavy, topic_changed]
 AsyncFeedService.articles: [call, 1.site, since=None, until=None, allow=(), deny=(), domains=(), limit=None]
 AsyncFeedService.get_article: [async, 1.url, 2.force_refresh=False]
 AsyncFeedService.iter_archive: [call, 1.query='', '**choices']
@@ -319,39 +317,18 @@ FeedService.articles: [call, 1.site, since=None, until=None, allow=(), deny=(), 
 FeedService.get_article: [call, 1.url, 2.force_refresh=False]
 FeedService.iter_archive: [call, 1.query='', '**choices']
 FeedService.search_archive: [call, 1.query='', limit=20, offset=0, '**choices']
-feedwright archive delete: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --since=, --until=,
-  --all, --yes, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, --topic=]
-feedwright archive stats: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --since=, --until=,
-  --by=, --by|day, --by|source, --by|tag, --by=day, -f=, --format=, --format|table, --format|csv, --format|json,
-  --format=table, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs, --topic=, --by|tone]
-feedwright backup: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
-feedwright restore: [runs, argument, --replace, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
-POST /api/crawler/site/{source_id}: ['202', source_id]
-GET /api/crawler/site/{source_id}: ['200', source_id]
-DELETE /api/crawler/site/{source_id}: ['200', source_id]
-API's OutboxEntry: [id, status, channel, destination, title, link, created_at, due_at, attempts, retry_at,
-  error, source]
-API's Retried: [queued, sent, reasons, has_failed]
-API's SiteCounts: [archived, without_text, words, fetched, failed, ruled_out, waiting, bounds, error]
-API's SiteOrder: [since, until, limit, retry_failed]
-API's SiteProgress: [state, started_at, finished_at, error, counts]
-API's SkippedEntry: [entry, reason]
-keys of Picture: [url, description]
-keys of ItemSource: [title, link]
-keys of Extension: [name, text, attributes, children]
-keys of ItemDetails: [revised, comments, pictures, source, extensions]
-keys of FeedDetails: [icon, image, author, copyright, extensions]
-keys of FeedHead: [title, link, description, language, icon, image, author, copyright, extensions, provenance,
-  native_format, update_interval]
-keys of PlainRecord: [title, link, summary, full_content, word_count, source, published_at, crawled_at,
-  created_at, author, language, image, error, keywords, tags, group]
-keys of PlainHit: [title, link, summary, full_content, word_count, source, published_at, crawled_at, created_at,
-  author, language, image, error, keywords, tags, group, score, snippet]
-keys of Match: [topic, outlet, sentence]
 group_stories: [call, 1.items]
+feedwright archive delete: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --topic=, --since=,
+  --until=, --all, --yes, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright archive stats: [runs, 'argument?', --source=, --source*, --tag=, --tag*, --topic=, --since=,
+  --until=, --by=, --by|day, --by|source, --by|tag, --by|tone, --by=day, -f=, --format=, --format|table,
+  --format|csv, --format|json, --format=table, -o=, --output=, -c=, --config=, -v, --verbose, --verbose=0,
+  --json-logs]
+feedwright backup: [runs, argument, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright briefing: [runs, --topic=, --topic*, --since=, --since=24h, -f=, --format=, --format|markdown,
   --format|html, --format|json, --format=markdown, -o=, --output=, --send=, --webhook=, --smtp-recipient=,
   --telegram-chat-id=, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
+feedwright restore: [runs, argument, --replace, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
 feedwright topics: [runs]
 feedwright topics add: [runs, argument, --tag=, --tag*, --source=, --source*, --channel=, --channel*,
   --full-text, --no-full-text, -c=, --config=, -v, --verbose, --verbose=0, --json-logs]
@@ -368,13 +345,19 @@ GET /api/topics/{topic}: ['200', topic]
 PATCH /api/topics/{topic}: ['200', topic]
 DELETE /api/topics/{topic}: ['204', topic]
 GET /api/briefing: ['200', 'topic?', 'since?']
+POST /api/crawler/site/{source_id}: ['202', source_id]
+GET /api/crawler/site/{source_id}: ['200', source_id]
+DELETE /api/crawler/site/{source_id}: ['200', source_id]
 API's Briefing: [since, until, sections]
 API's Event: [title, link, summary, summary_by, sentence, outlets, stories]
-API's EventBody: [id, title, link, source, author, published_at, word_count, score, snippet, highlights,
-  also]
 API's NewTopic: [tags, sources, channels, full_text, name, query]
 API's RelatedBody: [id, title, link, source]
+API's Retried: [queued, sent, reasons, has_failed]
 API's Section: [topic, stories, events]
+API's SiteCounts: [archived, without_text, words, fetched, failed, ruled_out, waiting, bounds, error]
+API's SiteOrder: [since, until, limit, retry_failed]
+API's SiteProgress: [state, started_at, finished_at, error, counts]
+API's SkippedEntry: [entry, reason]
 API's Story: [id, title, link, outlet, published_at, tone]
 API's TopicBody: [tags, sources, channels, full_text, id, name, query, feed_url]
 API's TopicChange: [tags, sources, channels, full_text, name, query]
@@ -389,3 +372,17 @@ MCP's SavedSource: [id, name, link, tags, status, last_new_at]
 MCP's SavedSources: [sources, next_offset]
 MCP's SavedTopic: [id, name, query, tags, sources, full_text]
 MCP's SavedTopics: [topics, next_offset]
+keys of ManifestRow: [source, status, output_path, elapsed_ms, transport, cache_state, strategy, item_count,
+  confidence, warnings, error_type, error]
+keys of Picture: [url, description]
+keys of ItemSource: [title, link]
+keys of Extension: [name, text, attributes, children]
+keys of ItemDetails: [revised, comments, pictures, source, extensions]
+keys of FeedDetails: [icon, image, author, copyright, extensions]
+keys of FeedHead: [title, link, description, language, icon, image, author, copyright, extensions, provenance,
+  native_format, update_interval]
+keys of PlainRecord: [title, link, summary, full_content, word_count, source, published_at, crawled_at,
+  created_at, author, language, image, error, keywords, tags, group]
+keys of PlainHit: [title, link, summary, full_content, word_count, source, published_at, crawled_at, created_at,
+  author, language, image, error, keywords, tags, group, score, snippet]
+keys of Match: [topic, outlet, sentence]

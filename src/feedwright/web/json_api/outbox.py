@@ -15,22 +15,17 @@ from feedwright.web.json_api.shapes import MessageBody, MessageChoice
 router = APIRouter(tags=["outbox"])
 
 
-class OutboxEntry(MessageBody):
-    source: str | None
-    """The id of the source that it came from."""
-
-
 @router.get("/outbox")
 async def list_messages(
     context: ServerContext,
     status: Literal["pending", "parked"] | None = None,
     channel: str | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-) -> list[OutboxEntry]:
+) -> list[MessageBody]:
     """Oldest first."""
     statuses: list[outbox.Status] = [status] if status else ["pending", "parked"]
     entries = await context.store.read(outbox.list_messages, statuses, channel=channel, limit=limit)
-    return [OutboxEntry.model_validate(describe_message(entry)) for entry in entries]
+    return [MessageBody.model_validate(describe_message(entry)) for entry in entries]
 
 
 @router.post("/outbox/retry")

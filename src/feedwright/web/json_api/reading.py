@@ -19,7 +19,7 @@ from feedwright.store import Connection, timeline
 from feedwright.store.archive import records
 from feedwright.watch.sources import find_saved
 from feedwright.web.context import ServerContext
-from feedwright.web.json_api.shapes import LARGEST_ID, HitBody, ItemBody, ScanBody
+from feedwright.web.json_api.shapes import LARGEST_ID, ItemBody, ScanBody
 from feedwright.web.problems import NotFoundError
 from feedwright.web.served.query import MOST_RULES, FeedQuery
 
@@ -38,7 +38,17 @@ class RelatedBody(BaseModel):
     source: str
 
 
-class EventBody(HitBody):
+class HitBody(BaseModel):
+    id: int
+    title: str
+    link: str
+    source: str
+    author: str | None
+    published_at: datetime | None
+    word_count: int
+    score: float
+    snippet: str
+    highlights: list[tuple[int, int]] = Field(description="Each match's start and end within the snippet.")
     also: list[RelatedBody] = Field([], description="Only with `grouped`: the event's other matches.")
 
 
@@ -90,14 +100,14 @@ async def search_archive(
     until: _Moment = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
     offset: Annotated[int, Query(ge=0)] = 0,
-) -> list[EventBody]:
+) -> list[HitBody]:
     """The archived stories that match `q`, best first. With none, the newest. `X-Total-Count` counts all."""
     wanted = Selection(q, sources=source or (), tags=tag or (), topic=topic, since=since, until=until)
     scope = await context.store.read(wanted.scope, context.settings)
     find = events.search_events if grouped else events.search_stories
     hits, total, _ = await context.store.read(find, scope, limit, offset)
     response.headers["X-Total-Count"] = str(total)
-    return [EventBody.model_validate(events.describe_event(hit, grouped=grouped)) for hit in hits]
+    return [HitBody.model_validate(events.describe_event(hit, grouped=grouped)) for hit in hits]
 
 
 @router.get("/articles/{article_id}", tags=["archive"], response_model_exclude={"source_id"})

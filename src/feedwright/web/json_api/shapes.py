@@ -117,19 +117,6 @@ class ItemBody(BaseModel):
     content_kind: str | None = None
 
 
-class HitBody(BaseModel):
-    id: int
-    title: str
-    link: str
-    source: str
-    author: str | None
-    published_at: datetime | None
-    word_count: int
-    score: float
-    snippet: str
-    highlights: list[tuple[int, int]] = Field(description="Each match's start and end within the snippet.")
-
-
 class FoundFeed(BaseModel):
     model_config = ConfigDict(extra="allow")
 
@@ -170,6 +157,7 @@ class MessageBody(BaseModel):
     attempts: int
     retry_at: datetime | None
     error: str | None
+    source: str | None = Field(description="The id of the source that it came from.")
 
 
 class MessageChoice(Given):
