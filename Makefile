@@ -21,16 +21,17 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The next two need the benchmark data in ../shared.
-scores: .venv/.dev
-	$(BIN)/python benchmarks/listings.py --check
-	$(BIN)/python benchmarks/end_to_end.py --sample 5
-	$(BIN)/python benchmarks/native_feeds.py --check
-	$(BIN)/python benchmarks/round_trip.py --check
-	$(BIN)/python benchmarks/preview.py --sample 5
-	$(BIN)/python benchmarks/specs.py --check
-	$(BIN)/python benchmarks/articles.py --check
-	$(BIN)/python benchmarks/discovery.py --check
+# These need the benchmark data in ../shared. `make -j2 scores` runs two at a time.
+FLOORS := $(addprefix floor-,specs articles round_trip listings native_feeds discovery)
+SAMPLES := $(addprefix sample-,end_to_end preview)
+
+scores: $(FLOORS) $(SAMPLES)
+
+floor-%: .venv/.dev
+	$(BIN)/python benchmarks/$*.py --check
+
+sample-%: .venv/.dev
+	$(BIN)/python benchmarks/$*.py --sample 5
 
 bench: .venv/.dev
 	$(BIN)/python benchmarks/speed.py

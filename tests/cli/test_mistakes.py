@@ -45,7 +45,7 @@ def test_a_file_name_that_promises_another_format(tmp_path, name, flags, said):
 @pytest.mark.parametrize(
     ("typed", "said"),
     [
-        ("add town.example", "Did you mean 'sources add'?"),
+        ("add town.example", "Did you mean 'sources add' or 'topics add'?"),
         ("search ferry", "Did you mean 'archive search'?"),
         ("export", "'archive export' or 'sources export'"),
         ("help", "Did you mean '--help'?"),

@@ -119,12 +119,17 @@ def test_a_feed_with_too_many_items_keeps_the_newest(save):
     [
         pytest.param("\n" * 300_000 + "ab." * 200_000, "line 300001", id="lines"),
         pytest.param(f"<opml></opml>{'<outline ' * 50_000}", "never closed", id="open-tags"),
-        pytest.param(f"<opml>{'<outline>' * 100_000}</opml>", "nested more than 50 deep", id="opml"),
         pytest.param("sources:\n" + "- a.example\n" * 700_000, "limit of 8,388,608 characters", id="yaml"),
     ],
 )
 def test_a_list(save, tmp_path, text, cause):
     assert_refused(run_capped("batch", "--urls-file", save(text), "-d", tmp_path), cause)
+
+
+def test_a_source_below_any_number_of_folders(save):
+    opml = f"<opml>{'<outline>' * 100_000}<outline xmlUrl='https://example.org/feed.xml'/></opml>"
+    assert run_capped("sources", "import", "--as-is", save(opml)).returncode == 0
+    assert "example.org/feed.xml" in run_capped("sources", "list").stdout
 
 
 def test_unclosed_tags_that_would_make_fifty_million_elements(origin):

@@ -130,7 +130,7 @@ def test_search_the_archive_and_read_a_story(page, expect, server, news):
     expect(page.get_by_text("The archive is empty")).to_be_visible()
     preview(page, server, news, full_text=1)
     press(page, "Watch this")
-    page.get_by_role("link", name="Archive").click()
+    page.get_by_role("link", name="Archive", exact=True).click()
     page.get_by_label("Search the archive").fill('"first container"')
     press(page, "Search")
     expect(page.locator("mark")).to_have_text(["first container"])

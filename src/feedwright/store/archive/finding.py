@@ -62,7 +62,8 @@ def newest_ids(connection: Connection, scope: Scope, limit: int, offset: int = 0
 
 def latest_entry(connection: Connection) -> int | None:
     """It changes whenever a record is added or given its text."""
-    return connection.scalar(select(func.max(articles.c.entry)))
+    latest: int | None = connection.scalar(select(func.max(articles.c.entry)))
+    return latest
 
 
 def count(connection: Connection, scope: Scope) -> int:

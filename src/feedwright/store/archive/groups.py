@@ -33,7 +33,8 @@ def first_id_since(connection: Connection, archived_since: datetime) -> int | No
     """Records that are made at once may be stored in another order, so the earliest need not have it."""
     query = select(articles.c.id).where(articles.c.created_at >= archived_since)
     earliest = query.order_by(articles.c.created_at).limit(_OVERTAKEN).subquery()
-    return connection.scalar(select(func.min(earliest.c.id)))
+    first: int | None = connection.scalar(select(func.min(earliest.c.id)))
+    return first
 
 
 def ungrouped(connection: Connection, first_id: int, limit: int) -> list[Heading]:
