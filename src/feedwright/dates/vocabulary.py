@@ -142,7 +142,7 @@ class Vocabulary(dict[str, Word]):
     def _look_up(self, key: str) -> Word:
         lines = _lines()
         index = bisect_left(lines, key)
-        line, following = [*lines[index : index + 2], "", ""][:2]
+        line = lines[index] if index < len(lines) else ""
         if not line.startswith(key + "\t"):
             return Word(key, {}, starts_phrase=True) if line.startswith(key + " ") else UNKNOWN
         senses = self._senses(key, line.split("\t")[1:])
@@ -156,6 +156,7 @@ class Vocabulary(dict[str, Word]):
         symbols = "".join(
             _symbol(view, senses) for view in (_CALENDAR_SYMBOLS, _CONTEXT_SYMBOLS, _AGE_SYMBOLS)
         )
+        following = "".join(lines[index + 1 : index + 2])
         return Word(key, senses, symbols, following.startswith(key + " "))
 
     def _senses(self, key: str, entries: list[str]) -> dict[str, list[Sense]]:

@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -130,6 +131,7 @@ _WORDS = {
 _WAY_OF_WORD = {word: way for way, words in _WORDS.items() for word in words.split()}
 
 
+@lru_cache(maxsize=1024)
 def way_of(label: str) -> Way | None:
     """Where a control with this label leads, if the label is that of a pager's control."""
     words = _SEPARATORS.split(_DIGITS.sub("", label.lower()))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
 # Most links need no quoting at all, and matching one of these is the whole cost of resolving them.
-_PLAIN = r"[-\w.~!$&()*+,;=:@/%?#\[\]]*+(?<![?#])"
+_PLAIN = r"[-a-zA-Z0-9_.~!$&()*+,;=:@/%?#\[\]]*+(?<![?#])"
 _is_plain = re.compile(_PLAIN, re.ASCII).fullmatch
 _is_plain_absolute = re.compile(rf"https?://[-a-z0-9.]++(?::[1-35-9]\d{{3}})?/{_PLAIN}", re.ASCII).fullmatch
 

@@ -68,15 +68,17 @@ class DateSpans:
             unread[index] = 0
             self._read(index)
             index = unread.find(1, index + 1, end)
-        return [date_span for date_span in self._found[start:end] if date_span] if end > start else []
+        return list(filter(None, self._found[start:end])) if end > start else []
 
     def _read(self, index: int) -> None:
         if index in self._time_nodes and (date_span := self._declared(index)):
             self._keep(date_span)
             return
         text = self._tree.words[index]
-        if len(text) > _LONGEST_SHORT_TEXT:
-            match = self._in_long_text(text, self._tree.owners[index]) if _has_digit(text) else None
+        if not _has_digit(text):
+            match = self._reader.find(text) if len(text) <= _LONGEST_SHORT_TEXT else None
+        elif len(text) > _LONGEST_SHORT_TEXT:
+            match = self._in_long_text(text, self._tree.owners[index])
         else:
             match = None if _is_figure(text) else self._reader.find(text)
             is_partial = match is None or match.weak or not match.has_year

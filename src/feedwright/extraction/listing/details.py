@@ -199,11 +199,13 @@ def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]
             has_more = span.match.rest or part.end - part.start > span.end - span.start
             pieces = text.split(shown, 1) if has_more and shown and shown in text else []
         for position, piece in enumerate([own for whole in pieces for own in _BETWEEN_FIELDS.split(whole)]):
-            name, labels = BYLINE_LABEL.subn("", piece.lstrip(_SEPARATORS) + " ")
-            name = name.strip(_SEPARATORS)
+            name = piece.lstrip(_SEPARATORS) + " "
+            label = BYLINE_LABEL.match(name)
+            name = (name[label.end() :] if label else name).strip(_SEPARATORS)
+            is_labelled = bool(label) or follows_label
             if 1 < len(name) <= _LONGEST_NAME and name.lstrip("@")[:1].isalpha() and piece[-1] not in ":：":
-                names.append(Name((part.slot, position), name, part, bool(labels) or follows_label))
-            follows_label = not name and (bool(labels) or follows_label)
+                names.append(Name((part.slot, position), name, part, is_labelled))
+            follows_label = not name and is_labelled
     return names
 
 

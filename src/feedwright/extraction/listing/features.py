@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from datetime import timedelta
 from math import log1p
+from operator import attrgetter
 
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.date_spans import DateSpan
@@ -100,7 +101,7 @@ def _of_links(group: Group, page_index: PageIndex) -> dict[str, float]:
 def _of_cards(group: Group, page_index: PageIndex) -> dict[str, float]:
     tree, date_spans = page_index.tree, page_index.date_spans
     weights = group.card_weights(tree)
-    tomorrow = (page_index.options.now + timedelta(days=1)).timetuple()[:3]
+    tomorrow = attrgetter("year", "month", "day")(page_index.options.now + timedelta(days=1))
     second = dated = near = images = headings = links = rivals = prose = level = length = is_date = 0.0
     for position in group.sample:
         link, card = group.links[position], group.cards[position]

@@ -37,10 +37,11 @@ class Model:
 
     def log_odds(self, features: Mapping[str, float]) -> float:
         values = self._values(features)
-        total: float = self._bias + sum(map(mul, values, self._slopes))
+        # Many values are booleans, with which Python is far quicker when the float comes first.
+        total: float = self._bias + sum(map(mul, self._slopes, values))
         for node in self._trees:
             while type(node) is list:
-                node = node[2] if values[node[0]] <= node[1] else node[3]
+                node = node[2] if node[1] >= values[node[0]] else node[3]
             total += node
         return total
 
@@ -120,10 +121,12 @@ class Ballot(Generic[C]):
         by_slot: defaultdict[Hashable, list[float]] = defaultdict(list)
 
         def scored(own: list[C], at: int) -> list[tuple[float, C]]:
-            scores = [(model.log_odds(self.features(candidate, at)), candidate) for candidate in own]
-            for score, candidate in scores:
-                (alike := by_slot[candidate.slot]).append(score)
-                votes[candidate.slot] = sum(alike[:_MOST_VOTES]) / len(alike[:_MOST_VOTES])
+            scores = []
+            for candidate in own:
+                scores.append((score := model.log_odds(self.features(candidate, at)), candidate))
+                if len(alike := by_slot[candidate.slot]) < _MOST_VOTES:
+                    alike.append(score)
+                    votes[candidate.slot] = sum(alike) / len(alike)
             return scores
 
         filled = [at for at, own in enumerate(candidates) if own]
@@ -131,17 +134,20 @@ class Ballot(Generic[C]):
             at: scored(candidates[at], at) for at in map(filled.__getitem__, spread(len(filled), _VOTERS))
         }
         is_shown = max(votes.values(), default=0) > 0
-        best: list[tuple[float, C | None]] = []
-        for at, own in enumerate(candidates):
-            top = max([0.0, *[votes.get(each.slot, 0) for each in own]])
+        best: list[tuple[float, C | None]] = [(-_CLEAR, None)] * len(candidates)
+        for at in filled:
+            own, top = candidates[at], 0.0
+            for each in own:
+                if (vote := votes.get(each.slot, top)) > top:
+                    top = vote
             close = [each for each in own if votes.get(each.slot, top) > top - _CLEAR]
             if top >= _CLEAR and len(close) == 1:
-                best.append((top, close[0]))
+                best[at] = top, close[0]
                 continue
             # A card that lacks the list's slot may have the field in another.
-            scores = voters.get(at) or scored(own if is_shown and not top else close, at)
-            mixed = [
-                (_OWN_SHARE * score + (1 - _OWN_SHARE) * votes[each.slot], each) for score, each in scores
-            ]
-            best.append(max(mixed, key=itemgetter(0), default=(-_CLEAR, None)))
+            if scores := voters.get(at) or scored(own if is_shown and not top else close, at):
+                mixed = [
+                    (_OWN_SHARE * score + (1 - _OWN_SHARE) * votes[each.slot], each) for score, each in scores
+                ]
+                best[at] = max(mixed, key=itemgetter(0))
         return best

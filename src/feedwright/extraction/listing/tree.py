@@ -190,7 +190,7 @@ class Places:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._paths: dict[tuple[tuple[int, str, int], str], int] = {}
-        self._plain: dict[tuple[int, str, str | None], tuple[int, int]] = {}
+        self._plain: dict[tuple[int, str, str], tuple[int, int]] = {}
         self._heads: dict[Node, list[int]] = {}
         document = tree.page.document
         self._attribute_marks = {
@@ -207,32 +207,39 @@ class Places:
     def locate(self, node: Node) -> Node:
         if node.path:
             return node
-        pending = [node]
-        while (parent := pending[-1].parent) and not parent.path:
+        pending, parent = [], node
+        while not parent.path:
             pending.append(parent)
-        assert parent is not None  # the root is located from the start
-        for child in reversed(pending):
+            assert parent.parent is not None  # the root is located from the start
+            parent = parent.parent
+        while pending:
+            child = pending.pop()
             element = child.element
-            key = parent.path, child.tag, element.attr("class")
+            key = parent.path, child.tag, (classes := element.attr("class") or "")
             # Most elements repeat an earlier one in place and class, and have nothing else that tells.
-            plain = child.tag != "td" and not element.attr("id") and element not in self._attribute_marks
-            if plain and key in self._plain and child.text_end - child.text_start < _MOST_TEXTS_OF_A_CARD:
-                child.path, child.marks = self._plain[key]
+            plain = (
+                child.tag != "td"
+                and child.text_end - child.text_start < _MOST_TEXTS_OF_A_CARD
+                and not element.attr("id")
+                and element not in self._attribute_marks
+            )
+            if plain and (known := self._plain.get(key)):
+                child.path, child.marks = known
             else:
-                child.marks = self._marks(child)
-                child.path = self._path(child, parent)
-                if plain and child.text_end - child.text_start < _MOST_TEXTS_OF_A_CARD:
+                marks, names = v.read_names(classes)
+                child.marks = self._marks(child, marks)
+                child.path = self._path(child, parent, names)
+                if plain:
                     self._plain[key] = child.path, child.marks
             child.zone = parent.zone | child.marks
             parent = child
         return node
 
-    def _marks(self, node: Node) -> int:
+    def _marks(self, node: Node, class_marks: int) -> int:
         if node.tag == "body":
             return 0
         element = node.element
-        marks = v.read_names(element.attr("class") or "")[0] | v.TAG_MARKS.get(node.tag, 0)
-        marks |= self._attribute_marks.get(element, 0)
+        marks = class_marks | v.TAG_MARKS.get(node.tag, 0) | self._attribute_marks.get(element, 0)
         if node.tag == "td" and node.parent:
             marks |= self._column_marks(node, node.parent)
         if name := element.attr("id"):
@@ -241,8 +248,7 @@ class Places:
             return marks & _WRAPPER_MARKS
         return marks
 
-    def _path(self, node: Node, parent: Node) -> int:
-        names = v.read_names(node.element.attr("class") or "")[1]
+    def _path(self, node: Node, parent: Node, names: tuple[str, ...]) -> int:
         if node.tag == "td":
             # Cells share a class for their look, and differ by the other, or else by their column.
             names = (" ".join(names) or str(self._column(node, parent)),)

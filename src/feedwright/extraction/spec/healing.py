@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from statistics import fmean
 
 from feedwright.extraction.addresses import read_address
@@ -25,7 +26,7 @@ from feedwright.extraction.spec.deriving import groups_selected_by, is_sketch_of
 from feedwright.extraction.spec.memory import Memory
 from feedwright.extraction.spec.model import Spec
 from feedwright.model.feed import Draft
-from feedwright.model.links import clean_link, quote_link
+from feedwright.model.links import clean_link, resolve_link
 from feedwright.page import Page
 from feedwright.page.obstacles import find_obstacle
 
@@ -198,7 +199,7 @@ def agreement(some: list[Draft], others: list[Draft]) -> float:
 
 
 def _links(drafts: Iterable[Draft]) -> set[str]:
-    return {quote_link(clean_link(draft.link)) or "" for draft in drafts if draft.link}
+    return {resolve_link("", clean_link(draft.link)) or "" for draft in drafts if draft.link}
 
 
 class _Past:
@@ -209,7 +210,10 @@ class _Past:
         self.count = len(memory.stories)
         self._headlines = {story.title for story in memory.stories}
         self._dated = fmean([bool(story.day) for story in memory.stories] or [0])
-        self._shapes = {read_address(link).shape for link in self.titles}
+
+    @cached_property
+    def _shapes(self) -> set[tuple[object, ...]]:
+        return {read_address(link).shape for link in self.titles}
 
     def is_continued_by(self, drafts: list[Draft]) -> bool:
         """An error page may show a few of the latest stories too, so half of them are asked for."""
