@@ -42,7 +42,6 @@ _SIGNS = {
     "story_address": _Sign("addresses look like stories", "addresses do not look like stories"),
     "below_page": _Sign("addresses lie under this page"),
     "same_site": _Sign(None, "links lead to other sites"),
-    "distinct_texts": _Sign(None, "link texts repeat"),
     "stories_of_largest": _Sign("among the longest lists", "few links beside the longest list"),
     "bulk_of_largest": _Sign("among the largest in text", "little text beside the largest list"),
     "pictured": _Sign("has pictures"),

@@ -36,7 +36,7 @@ _HEADING_REACH = 12
 _MOST_DATES_OF_A_CARD = 6
 _MOST_DAYS_COMPARED = 8
 _INSIDE = dict.fromkeys(
-    ["above", "below", "carried", "other_side", "like_inside", "lone", "lone_heading", "shared_plain"], 0.0
+    ["above", "below", "carried", "other_side", "like_inside", "lone", "lone_heading"], 0.0
 )
 
 Column = list[DateSpan | None]
@@ -83,7 +83,6 @@ def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
         spans = [span for span in column if span]
         is_contested = len(columns) > 1 or not spans[0].stands_alone
         of_column = signs | _of_days(spans[: _MOST_DAYS_COMPARED * is_contested], page_index)
-        of_column["few_lack"] = signs is not _INSIDE and len(lacking) <= len(cards) / 2
         of_column["reach"] = len(spans) / len(cards)
         measured.append(of_column)
         for at, own in enumerate(column):
@@ -100,12 +99,9 @@ def _of_days(spans: list[DateSpan], page_index: PageIndex) -> Features:
     """Publication dates lie in the past and run in order, which deadlines and running times need not."""
     settled = page_index.dates.settle([span.match for span in spans]) if spans else []
     days = [day for day in settled if day and day <= page_index.options.now]
-    clocks = [span.match.clock for span in spans if span.match.clock and not span.match.readings]
     return {
         "to_come": 1 - len(days) / len(spans) if spans else 0,
         "unordered": sum(earlier < later for earlier, later in pairwise(days)) / max(len(days) - 1, 2),
-        "clock_disorder": sum(earlier < later for earlier, later in pairwise(clocks))
-        / max(len(clocks) - 1, 2),
         "one_day": len(days) > 4 and len(set(days)) == 1,
     }
 
@@ -137,26 +133,19 @@ def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, 
         "marked": bool(marks & v.DATE),
         "in_byline": bool(marks & (v.META | v.AUTHOR)),
         "hidden": bool(marks & v.HIDDEN),
-        "heading": not is_inside and bool(marks & v.HEADING),
         "no_day": not match.has_day,
         "has_year": match.has_year,
-        "rest": min(match.rest, 60) / 60,
         "position": min(abs(span.start - card.start), 12) / 12,
         "weak": match.weak and not marks & v.DATE,
         "weak_and_rare": match.weak * (1 - reach),
-        "weak_in_text": match.weak and match.rest >= 12,
         "weak_tag": match.weak
         and (bool(marks & v.CATEGORY) or "tag" in ((anchor and anchor.attr("href")) or "")),
         "bare_clock": is_clock,
-        "worded_clock": is_clock and any(map(str.isalpha, text[match.start : match.end])),
         "running_time": is_clock
         and (bool(marks & (v.DURATION | v.BADGE)) or _lies_on_picture(node, page_index)),
         "period": _PERIOD.search(text) is not None,
-        "in_title": in_title,
-        "in_prose": in_prose,
         "mid_text": (in_title or in_prose) and not at_edge,
         "mention": (in_title or in_prose) * (1 - reach),
-        "in_sentence": in_prose and (len(text) >= 110 or text[-1] in ".…"),
         "age_in_text": (in_title or in_prose) and match.relative and match.start > 1,
         "of_other_story": not is_inside and _stands_by_other_story(node, cards, at, page_index),
     }
@@ -224,7 +213,7 @@ def _outside(
         if is_lone and not is_heading and len(cards) > 1:
             continue
         for side, column in (("above", _preceding(spans, cards)), ("below", _following(spans, cards))):
-            if dated := len(column) - column.count(None):
+            if any(column):
                 yield (
                     column,
                     {
@@ -234,7 +223,6 @@ def _outside(
                         "like_inside": like_inside and side == "above",
                         "lone": is_lone,
                         "lone_heading": is_lone and is_heading and 0 <= starts[0] - spans[0].end <= 6,
-                        "shared_plain": dated > len(spans) and not is_heading and spans[0].start > starts[0],
                     },
                 )
 

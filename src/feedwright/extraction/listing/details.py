@@ -59,7 +59,6 @@ def teaser_ballot(cards: list[Card], titles: list[str], page_index: PageIndex) -
             "list_item": line.node.tag == "li" and line.node is not card.node,
             "sentence": text[-1] in ".…]。!?！”",
             "fields": min(sum(map(text.count, "|·•:：")) * 30 / weight, 1),
-            "figures": min(sum(map(str.isdigit, text[:60])) / 10, 1),
             "byline": weight < _LONGEST_BYLINE and BYLINE_LABEL.match(text) is not None,
             "in_other_link": line.anchor is not None and line.anchor not in card.link.anchors,
             "before_title": card.title is not None and line.start < card.title.start,
@@ -136,7 +135,6 @@ def picture_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Picture]:
             "ornament": bool(_ORNAMENT.search(f"{address} {element.attr('class') or ''}".lower())),
             "logo": "logo" in address,
             "drawing": address.partition("?")[0].endswith((".svg", ".gif")),
-            "photo": any(ending in address for ending in (".jpg", ".jpeg", ".webp")),
             "narrow": len(width) == 2 and width.isdecimal(),
             "responsive": bool(element.attr("srcset") or element.attr("data-src")),
             "backdrop": node.tag != "img",
@@ -220,7 +218,6 @@ def _measure_name(
     previous = page_index.tree.owners[part.start - 1].index if before >= 0 else card.node.index
     return v.describe(part.marks, part.node.marks) | {
         "labelled": name.labelled,
-        "labelled_phrase": name.labelled and (len(words) > 4 or (len(words) > 1 and text[0].islower())),
         "author_address": is_linked and _leads_to(part, _AUTHOR_ADDRESS),
         "category_address": is_linked and _leads_to(part, _CATEGORY_ADDRESS),
         "in_other_link": is_linked,
@@ -234,7 +231,6 @@ def _measure_name(
         "phrase": len(words) > 4,
         "digits": any(map(str.isdigit, text)),
         "filler": is_link_filler(text),
-        "with_date": part.date_span is not None,
         "beside_date": any(own.date_span for own in card.parts[max(before, 0) : before + 3]),
         "after_picture": before >= 0
         and count_between(page_index.tree.image_indexes, previous, part.node.index) > 0,

@@ -86,7 +86,6 @@ def _of_links(group: Group, page_index: PageIndex) -> dict[str, float]:
     return {
         "stories": distinct,
         "distinct_links": distinct / count,
-        "distinct_texts": len({link.headline for link in links}) / count,
         "unnamed": sum([link.headline is not link.text for link in links]) / count,
         "link_length": log1p(sum(weights) / count),
         "headline_text": sum([min(weight, 100) for weight in weights if weight >= HEADLINE_WEIGHT]),

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 # Beside a list of headlines that scores this, no other way of reading the page is looked for.
 _CONVINCING = 0.8
 _STORY_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe|Product)"')
-_LIST_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:CollectionPage|ItemList|Blog)"')
 # WordPress and its imitators mark such pages in every theme.
 _ONE_PAGE = frozenset({"single", "single-post", "error404", "post-template", "page-node", "view-article"})
 _MANY_PAGES = frozenset({"archive", "blog", "home", "category", "home-template", "list", "paged"})
@@ -85,7 +84,6 @@ def find_readings(choice: Choice | None, page_index: PageIndex) -> list[Reading]
 def measure_page(choice: Choice | None, page_index: PageIndex) -> Features:
     tree, page, own, heading = page_index.tree, page_index.page, page_index.address, page_index.main_heading
     linked_data = "".join(element.text for element in page.document.select('script[type*="ld+json"]'))
-    story_types = len(_STORY_TYPE.findall(linked_data))
     body = page.document.select_one("body")
     names = ((body and body.attr("class")) or "").split()
     start = choice.main.start if choice else len(tree.words)
@@ -96,8 +94,7 @@ def measure_page(choice: Choice | None, page_index: PageIndex) -> Features:
         "front_page": own.is_front,
         "says_article": page.meta.get("og:type", "").lower() in ("article", "product"),
         "says_published": "article:published_time" in page.meta,
-        "declares_story": story_types == 1,
-        "declares_list": story_types > 2 or bool(_LIST_TYPE.search(linked_data)),
+        "declares_story": len(_STORY_TYPE.findall(linked_data)) == 1,
         "styled_as_one": not _ONE_PAGE.isdisjoint(names),
         "styled_as_many": not _MANY_PAGES.isdisjoint(names),
         "heading_length": log1p(tree.weight(heading)) if heading else 0,

@@ -54,7 +54,6 @@ def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: f
         "in_twin_link": not in_link and part.anchor in link.anchors,
         "in_other_link": not in_link and part.anchor is not None and part.anchor not in link.anchors,
         "names_card": text == link.headline,
-        "heading_depth": "123456".find(heading.tag[-1]) / 5 if in_heading else 0,
         "bold": part.node.tag in ("b", "strong"),
         "version": is_version,
         "no_letters": not letters,
@@ -69,7 +68,6 @@ def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: f
         "colon": text[-1] in ":：" or page_index.tree.words[part.end : part.end + 1] == [":"],
         "like_address": _slug_agreement(text, link.url or "") if weight > 10 else 0,
         "position": 0 if in_heading else min(part.start - card.start, 10) / 10,
-        "outside_card": part.start >= card.node.text_end,
         "names_page": not in_link and heading is page_index.main_heading,
         "alone": len(card.parts) == 1,
     }
