@@ -50,7 +50,8 @@ def location_of(url: URL) -> str:
     """For messages: it holds no password."""
     if url.get_backend_name() == "sqlite":
         return url.database or ""
-    return str(url.set(drivername="postgresql", query={"host": url.query.get("host", ())}))
+    hosts = {"host": url.query["host"]} if "host" in url.query else {}
+    return str(url.set(drivername="postgresql", query=hosts))
 
 
 def _parse(text: str) -> URL:
