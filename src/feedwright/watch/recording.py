@@ -11,6 +11,8 @@ from feedwright.model.feed import FeedDetails, FeedHead
 from feedwright.model.source import PollState, Source
 from feedwright.model.story import Changes
 from feedwright.store import Connection, sources, stories
+from feedwright.store.archive import records
+from feedwright.watch.archivist import name_of
 from feedwright.watch.health import Fault, after_fault, after_success
 from feedwright.watch.novelty import Gap, find_changes
 from feedwright.watch.reading import READER, Reading, shows_other_items
@@ -62,6 +64,9 @@ def record_reading(connection: Connection, source: Source, reading: Reading, now
             reader=READER,
             gap_since=gap_since,
         )
+        if source.saved and has_news:
+            links = [change.item["link"] for change in changes.on_page]
+            records.take_over(connection, source.id, name_of(replace(source, state=state)), links)
         recorded = recorded._replace(
             held_back=changes.held_back,
             gap=None if gap_since else reading.gap,

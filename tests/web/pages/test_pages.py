@@ -15,8 +15,9 @@ from feedwright.watch.sources import add_source
 from feedwright.web.pages import router
 from feedwright.web.pages.rendering import may_load
 from feedwright.web.pages.wording import plain
+from tests.support.cluster import wait_until
 from tests.support.gazette import front_page
-from tests.support.server import serving
+from tests.support.server import save, serving
 
 PAGE = {"Accept": "text/html"}
 
@@ -262,3 +263,14 @@ def test_every_export_can_be_imported(server, news, ending):
     assert "Added 0 sources. Already saved: 1.<" in upload(server, f"a.{ending}", export.body).text
     assert [(one.url, one.options) for one in saved(server)] == [(one.url, one.options) for one in before]
     assert "left out the cookie file of 1 source" in get(server, "/sources/export").text
+
+
+def test_a_watched_page_gets_the_stories_that_its_preview_archived(server, news):
+    def found(**scope):
+        return server.get("/api/search?" + urlencode({"q": "ferry", **scope})).json()
+
+    server.get("/feed?" + urlencode({"url": news, "full_text": 1}))
+    wait_until(found, "the preview's story is archived", 10)
+    source = save(server, news, name="Mine", tags=["local"])
+    server.request("POST", f"/api/sources/{source['id']}/poll")
+    assert [story["source"] for story in found(tag="local")] == ["Mine"]

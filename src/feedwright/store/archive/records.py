@@ -14,7 +14,7 @@ from feedwright.model.article import Record
 from feedwright.store.archive import index
 from feedwright.store.archive.tables import articles, deleted_articles
 from feedwright.store.columns import in_chunks, upsert
-from feedwright.store.tables import items
+from feedwright.store.tables import items, sources
 
 LONGEST_LINK = 2600
 """PostgreSQL's unique index takes no more. Links are ASCII."""
@@ -66,6 +66,14 @@ def save(
     statement = upsert(connection, articles)
     changes = {name: statement.excluded[name] for name in row}
     connection.execute(statement.on_conflict_do_update(index_elements=["link"], set_=changes), row)
+
+
+def take_over(connection: Connection, source_id: int, name: str, links: Sequence[str]) -> None:
+    """Give a saved source those of its stories that an unsaved one, such as a preview, archived first."""
+    is_of_unsaved = exists().where(sources.c.id == articles.c.source_id, ~sources.c.saved)
+    for chunk in in_chunks(links):
+        found = update(articles).where(articles.c.link.in_(chunk), is_of_unsaved)
+        connection.execute(found.values(source_id=source_id, source=name))
 
 
 def get_record(connection: Connection, record_id: int) -> Record | None:
