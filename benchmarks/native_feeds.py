@@ -58,7 +58,9 @@ def their_fields(entry):
     title = entry.get("title", "")
     if "html" in entry.get("title_detail", {}).get("type", ""):
         title = html.unescape(re.sub(r"<[^>]*>", "", title))
-    link = entry.get("link") and unquote(clean_link(urljoin(URL, entry["link"]))).rstrip("/")
+    # feedparser gives the story's own address beside FeedBurner's redirect.
+    address = entry.get("feedburner_origlink") or entry.get("link")
+    link = address and unquote(clean_link(urljoin(URL, address))).rstrip("/")
     date = dict.get(entry, "published_parsed") or dict.get(entry, "updated_parsed")
     fields = {"title": " ".join(title.split()), "link": link, "date": date and tuple(date[:6])}
     return {name: value for name, value in fields.items() if value}

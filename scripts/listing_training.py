@@ -101,7 +101,7 @@ _OF_GROUPS = Recipe(
     rising="""
         after_heading anchors below_page beside_main_cards bulk bulk_of_largest card_heading card_is_article
         card_is_item card_is_story closeness date_in_address date_near dated dated_stories dated_stories_of_largest
-        dates_among density digits distinct_links distinct_texts document heading_level headline_text
+        dates_among density digits distinct_links document heading_level headline_text
         headline_text_of_largest headlines in_content in_featured in_heading in_main in_stories labelled_news
         like_main link_is_title more_dated more_story_address pager_follows pictured same_host same_marks same_markup
         same_section same_shape same_site same_style score slug_words stories stories_of_largest story_address text
@@ -126,7 +126,7 @@ RECIPES = {
         trees=90,
         rising=_OF_GROUPS.rising
         + """
-            declares_list fills_plain_page front_with_news listed_share named_news own_index styled_as_many
+            fills_plain_page front_with_news listed_share named_news own_index styled_as_many
             entry_count entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first
             entry_anchors entry_headings data_confidence data_count data_longer
         """,
@@ -153,20 +153,18 @@ RECIPES = {
         falling=f"""
             {_NO_PROSE} marked_teaser marked_more marked_hidden marked_meta within_hidden within_unseen within_author
             within_caption shortness excess in_other_link no_letters few_letters code filler only_date mostly_date
-            sentence colon position outside_card repeated
-            heading_depth names_page reference_cell
+            sentence colon position repeated names_page reference_cell
         """,
     ),
     "date": Recipe(
         penalty=0.08,
         rising="""
-            own_plain_day declared published marked in_byline heading has_year reach like_inside lone_heading
-            worded_clock
+            own_plain_day declared published marked in_byline has_year reach like_inside lone_heading
         """,
         falling="""
-            updated other_label hidden no_day rest position weak weak_and_rare weak_in_text weak_tag running_time
-            period in_title in_prose mid_text mention in_sentence age_in_text of_other_story to_come disorder
-            unordered clock_disorder one_day other_side lone shared_plain few_lack
+            updated other_label hidden no_day position weak weak_and_rare weak_tag running_time
+            period mid_text mention age_in_text of_other_story to_come disorder
+            unordered one_day other_side lone
         """,
     ),
     "teaser": Recipe(
@@ -174,20 +172,20 @@ RECIPES = {
         rising="marked_teaser within_teaser marked_summary_column length paragraph sentence coverage",
         falling=f"""
             {_NO_PROSE} within_author within_category within_caption within_social within_related within_meta
-            shortness fields figures byline in_other_link before_title position repeated
+            shortness fields byline in_other_link before_title position repeated
         """,
     ),
     "picture": Recipe(
         penalty=0.15,
-        rising="in_link portrait_in_link photo responsive named_like_card",
+        rising="in_link portrait_in_link responsive named_like_card",
         falling="in_other_link portrait ornament logo drawing narrow after_title position repeated",
     ),
     "author": Recipe(
         penalty=0.1,
-        rising="marked_author within_author labelled author_address full_name handle with_date beside_date coverage",
+        rising="marked_author within_author labelled author_address full_name handle beside_date coverage",
         falling="""
             marked_category within_category marked_badge marked_unseen marked_caption within_caption marked_social
-            marked_more marked_updated within_updated category_address labelled_phrase small_word phrase filler
+            marked_more marked_updated within_updated category_address small_word phrase filler
             after_author
         """,
     ),
