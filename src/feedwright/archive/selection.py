@@ -15,8 +15,9 @@ from feedwright.model.topic import Topic, TopicEntry
 from feedwright.query.periods import parse_period
 from feedwright.query.syntax import parse_query
 from feedwright.settings import Settings
-from feedwright.store import Connection, sources, timeline, topics
+from feedwright.store import Connection, timeline, topics
 from feedwright.store.archive import records
+from feedwright.store.tags import spelled
 from feedwright.watch.sources import UnknownSourceError, find_source
 
 
@@ -83,12 +84,11 @@ def _in_headlines(query: Query) -> Query:
 
 def tagged_source_ids(connection: Connection, tags: Sequence[str]) -> frozenset[int]:
     """Of the sources with any of the tags, whatever their case."""
-    known = [tag.name for tag in sources.list_tags(connection)]
     ids: set[int] = set()
     for tag in tags:
-        if not (spellings := [name for name in known if name.casefold() == tag.casefold()]):
+        if not (tagged := timeline.tagged_source_ids(connection, spelled(connection, tag))):
             raise InputError(f"No source has the tag '{tag}'.", "See: feedwright sources list")
-        ids.update(*(timeline.tagged_source_ids(connection, name) for name in spellings))
+        ids.update(tagged)
     return frozenset(ids)
 
 

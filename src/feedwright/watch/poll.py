@@ -320,7 +320,9 @@ def _log_error(source: Source, error: FeedwrightError) -> None:
 def _report_queueing(polled: Polled) -> None:
     source, state = polled.source, polled.source.state
     if polled.baselines and state.item_count:
-        message = "%s: recorded %d items as the baseline and sent none to %s. `watch --backfill all` sends them."
+        message = (
+            "%s: recorded %d items as the baseline and sent none to %s. `watch --backfill all` sends them."
+        )
         log.log(NOTICE, message, source.label, state.item_count, ", ".join(polled.baselines))
     for alert in polled.alerts:
         log.log(NOTICE, "%s %s. %s", alert.subject or source.label, alert.headline, alert.text)
