@@ -37,6 +37,45 @@ _LANGUAGE_OF_SCRIPT = {
     "TAMIL": "ta",
     "ARMENIAN": "hy",
 }
+_ALGORITHMS = dict(
+    pair.split(":")
+    for pair in [
+        "ar:arabic",
+        "ca:catalan",
+        "cs:czech",
+        "da:danish",
+        "de:german",
+        "el:greek",
+        "en:english",
+        "eo:esperanto",
+        "es:spanish",
+        "et:estonian",
+        "eu:basque",
+        "fa:persian",
+        "fi:finnish",
+        "fr:french",
+        "ga:irish",
+        "hi:hindi",
+        "hu:hungarian",
+        "hy:armenian",
+        "id:indonesian",
+        "it:italian",
+        "lt:lithuanian",
+        "ne:nepali",
+        "nl:dutch",
+        "no:norwegian",
+        "pl:polish",
+        "pt:portuguese",
+        "ro:romanian",
+        "ru:russian",
+        "sr:serbian",
+        "st:sesotho",
+        "sv:swedish",
+        "ta:tamil",
+        "tr:turkish",
+        "yi:yiddish",
+    ]
+)
 _STEMMING = threading.Lock()
 """A stemmer works in a buffer of its own."""
 
@@ -112,17 +151,15 @@ def stemming_language(tag: str | None) -> str:
     """`de` for `de-AT`, and `ANY_LANGUAGE` where no stemmer fits."""
     code = re.split("[-_]", (tag or "").strip().lower())[0]
     code = "no" if code in ("nb", "nn") else code
-    try:
-        return code if code.isascii() and code.isalpha() and _stemmer(code) else ANY_LANGUAGE
-    except KeyError:
-        return ANY_LANGUAGE
+    return code if code in _ALGORITHMS else ANY_LANGUAGE
 
 
 @cache
 def _stemmer(language: str) -> Any:
-    import Stemmer
+    # It takes PyStemmer's compiled form of the same algorithms where that is installed.
+    import snowballstemmer
 
-    return Stemmer.Stemmer(language, 0)
+    return snowballstemmer.stemmer(_ALGORITHMS[language])
 
 
 @cache
