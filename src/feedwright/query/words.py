@@ -37,45 +37,14 @@ _LANGUAGE_OF_SCRIPT = {
     "TAMIL": "ta",
     "ARMENIAN": "hy",
 }
-_ALGORITHMS = dict(
-    pair.split(":")
-    for pair in [
-        "ar:arabic",
-        "ca:catalan",
-        "cs:czech",
-        "da:danish",
-        "de:german",
-        "el:greek",
-        "en:english",
-        "eo:esperanto",
-        "es:spanish",
-        "et:estonian",
-        "eu:basque",
-        "fa:persian",
-        "fi:finnish",
-        "fr:french",
-        "ga:irish",
-        "hi:hindi",
-        "hu:hungarian",
-        "hy:armenian",
-        "id:indonesian",
-        "it:italian",
-        "lt:lithuanian",
-        "ne:nepali",
-        "nl:dutch",
-        "no:norwegian",
-        "pl:polish",
-        "pt:portuguese",
-        "ro:romanian",
-        "ru:russian",
-        "sr:serbian",
-        "st:sesotho",
-        "sv:swedish",
-        "ta:tamil",
-        "tr:turkish",
-        "yi:yiddish",
-    ]
-)
+_ALGORITHMS = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
+    "en": "english", "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian",
+    "fi": "finnish", "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian",
+    "id": "indonesian", "it": "italian", "lt": "lithuanian", "ne": "nepali", "nl": "dutch",
+    "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian",
+    "sr": "serbian", "st": "sesotho", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish",
+}  # fmt: skip
 _STEMMING = threading.Lock()
 """A stemmer works in a buffer of its own."""
 
