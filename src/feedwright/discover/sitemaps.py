@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from html import unescape
 from typing import NamedTuple
 
 from feedwright.discover.addresses import home_of, is_feed_address, is_unlikely_feed, mentions_feeds
@@ -12,12 +11,11 @@ from feedwright.discover.candidates import DOUBTFUL, PLAUSIBLE, Candidate
 from feedwright.discover.frontier import Frontier
 from feedwright.discover.scan import Visitor
 from feedwright.extraction.native import looks_like_feed
+from feedwright.extraction.sitemaps import is_sitemap_index, sitemap_entries
 from feedwright.model.errors import FeedwrightError
 from feedwright.model.response import Response
 from feedwright.page.relations import usable_link
 
-# A sitemap may hold 50,000 addresses or arrive cut short, so it is searched and not parsed.
-_LOCATION = re.compile(r"<(?:(?:sm|sitemap):)?loc>\s*+(?:<!\[CDATA\[)?\s*+([^<\]\s]++)")
 _MARK = re.compile(r"rss|atom|feed|rdf|\.xml|syndication", re.IGNORECASE)
 _NEWS = re.compile(r"news(?!letter)", re.IGNORECASE)
 
@@ -32,11 +30,10 @@ class Sitemap(NamedTuple):
 
 
 def read_sitemap(content: bytes, url: str) -> Sitemap:
-    text = content.decode(errors="replace")
-    locations = _LOCATION.findall(text) or re.findall(r"^https?://\S+", text, re.MULTILINE)
-    is_index = "sitemapindex" in text[:4096]
+    locations = (entry[b"loc"] for entry in sitemap_entries(content) if entry.get(b"loc"))
+    is_index = is_sitemap_index(content)
     chosen = locations if is_index else filter(_MARK.search, locations)
-    urls = [link for location in chosen if (link := usable_link(url, unescape(location)))]
+    urls = [link for location in chosen if (link := usable_link(url, location))]
     if is_index:
         return Sitemap([], _news_first(urls))
     wanted = (link for link in urls if not is_unlikely_feed(link))

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from html import unescape
 
 from feedwright.extraction.native import read_feed
+from feedwright.extraction.sitemaps import is_sitemap_index, sitemap_entries
 from feedwright.model.crawl import Kind, Standing
 from feedwright.model.options import ReadOptions
 from feedwright.model.response import Response
@@ -19,13 +20,6 @@ from feedwright.page.relations import usable_link
 LARGEST_SITEMAP = 50 * 1024 * 1024
 """The protocol's own limit."""
 
-# Sitemaps are long, and often ill-formed or cut short, so they are searched and not parsed.
-_IS_SITEMAP = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex)\b")
-_FIELD = re.compile(
-    rb"<(?:(?!image:|video:)\w{1,20}:)?(loc|lastmod|publication_date|title)\s*+>\s*+(?:<!\[CDATA\[)?([^<]*+)"
-    rb"|</(?:\w{1,20}:)?(?:url|sitemap)\s*+>"
-)
-_ADDRESS_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?(https?://\S+)\s*$", re.MULTILINE)
 _API_PAGE = re.compile(r"(?<=&page=)\d+")
 _POSTS_A_PAGE = 100
 
@@ -43,33 +37,13 @@ class Link:
     """It continues the list that links to it."""
 
 
-def is_sitemap(response: Response) -> bool:
-    head = response.body[:4096]
-    return bool(_IS_SITEMAP.search(head) or _ADDRESS_LINE.match(head))
-
-
 def sitemap_links(response: Response) -> Iterator[Link]:
-    root = _IS_SITEMAP.search(response.body[:4096])
-    kind: Kind = "sitemap" if root and root[1] == b"sitemapindex" else "page"
-    lines = ({b"loc": line[1].decode(errors="replace")} for line in _ADDRESS_LINE.finditer(response.body))
-    for entry in _entries(response.body) if root else lines:
+    kind: Kind = "sitemap" if is_sitemap_index(response.body) else "page"
+    for entry in sitemap_entries(response.body):
         if entry.get(b"loc") and (url := usable_link(response.url, entry[b"loc"])):
             published = _moment(entry.get(b"publication_date"))
             standing = Standing.IN_FEED if published else Standing.MAPPED
             yield Link(url, kind, standing, entry.get(b"title"), published, _moment(entry.get(b"lastmod")))
-
-
-def _entries(body: bytes) -> Iterator[dict[bytes, str]]:
-    entry: dict[bytes, str] = {}
-    for found in _FIELD.finditer(body):
-        if found[1]:
-            text, is_literal, _ = found[2].decode(errors="replace").partition("]]>")
-            # Only whole entities: in a bare "?a=1&copy=2" there is none.
-            plain = text if is_literal else re.sub(r"&#?\w{1,8};", lambda one: unescape(one[0]), text)
-            entry.setdefault(found[1], plain.strip())
-        else:
-            yield entry
-            entry = {}
 
 
 def feed_links(response: Response, options: ReadOptions) -> list[Link]:

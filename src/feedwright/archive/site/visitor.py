@@ -19,6 +19,7 @@ from feedwright.article.boilerplate import STORIES_TO_REMEMBER
 from feedwright.article.extraction import ArticleReading, KnownFacts, NoArticleError
 from feedwright.discover.addresses import home_of
 from feedwright.extraction.native import looks_like_feed
+from feedwright.extraction.sitemaps import is_sitemap
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.options import FetchOptions
 from feedwright.model.addresses import host_of
@@ -98,7 +99,7 @@ class Visitor:
         if target.kind == "wordpress":
             return Visited(target, await self._read(indexes.wordpress_links, response, target.url))
         is_start = target.depth == 0 and self._crawl.finds_stories_itself
-        if (target.kind != "page" or is_start) and indexes.is_sitemap(response):
+        if (target.kind != "page" or is_start) and is_sitemap(response.body):
             return Visited(target, indexes.sitemap_links(response))
         if (target.kind != "page" or is_start) and looks_like_feed(response.body, response.content_type):
             read_options = self._settings.read_options(response.fetched_at)
