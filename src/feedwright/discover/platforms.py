@@ -105,9 +105,9 @@ def section_candidates(url: str) -> list[Candidate]:
     return guessed_candidates(url, [f"{folder}/{name}" for name in _SECTION_PATHS] + own)
 
 
-def wordpress_posts(api_root: str) -> str:
+def wordpress_posts(api_root: str, query: str = "per_page=20") -> str:
     """The newest posts in WordPress's REST API, whose root is `/wp-json/` or `/?rest_route=/`."""
-    return f"{api_root.rstrip('/')}/wp/v2/posts{'&' if '?' in api_root else '?'}per_page=20"
+    return f"{api_root.rstrip('/')}/wp/v2/posts{'&' if '?' in api_root else '?'}{query}"
 
 
 def _known(base: str, paths: Iterable[str]) -> list[Candidate]:

@@ -49,7 +49,7 @@ def newest_wanted(
 
     limit = wanted.limit or _SEARCHED_ITEMS
     # Most feeds leave nothing out, and need no more than their newest items.
-    for depth in (limit, max(limit, _SEARCHED_ITEMS)):
+    for depth in sorted({limit, max(limit, _SEARCHED_ITEMS)}):
         stored = timeline.newest_items(connection, source_ids, depth, wanted.since)
         passed = list(filter(passes, stored))
         if len(passed) >= limit or len(stored) < depth:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from html import unescape
 
+from feedwright.discover.platforms import wordpress_posts
 from feedwright.extraction.native import read_feed
 from feedwright.extraction.sitemaps import is_sitemap_index, sitemap_entries
 from feedwright.model.crawl import Kind, Standing
@@ -59,9 +60,8 @@ def feed_links(response: Response, options: ReadOptions) -> list[Link]:
 
 
 def wordpress_start(api_root: str) -> Link:
-    """The root is `/wp-json/` or `/?rest_route=/`."""
     query = f"per_page={_POSTS_A_PAGE}&page=1&_fields=link,date_gmt,title"
-    return Link(f"{api_root.rstrip('/')}/wp/v2/posts{'&' if '?' in api_root else '?'}{query}", "wordpress")
+    return Link(wordpress_posts(api_root, query), "wordpress")
 
 
 def wordpress_links(response: Response, asked: str) -> list[Link]:
