@@ -118,3 +118,15 @@ def test_waiting_for_a_core_starts_no_spare_process(monkeypatch):
             pool.submit(eval, "__import__('time').sleep(0.2) or __import__('os').getpid()") for _ in "ab"
         ]
         assert len({call.result() for call in calls}) == 1
+
+
+def test_a_gradual_pool_takes_a_second_process_once_its_work_has_added_up(monkeypatch):
+    def processes_of_a_burst():
+        call = "__import__('time').sleep(0.02) or __import__('os').getpid()"
+        return len({one.result() for one in [pool.submit(eval, call) for _ in range(6)]})
+
+    monkeypatch.setattr("feedwright.pipeline.processes._EARNS_A_PLACE", 3600)
+    with ProcessPool(2, is_gradual=True) as pool:
+        assert processes_of_a_burst() == 1
+        monkeypatch.setattr("feedwright.pipeline.processes._EARNS_A_PLACE", 0)
+        assert processes_of_a_burst() == 2

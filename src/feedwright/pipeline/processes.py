@@ -38,6 +38,8 @@ _USUAL_MOST_PROCESSES = 4
 _SLOW_AFTER_SECONDS = 2.0
 _PATIENCE_AT_START = 3
 """A first call also loads the modules, and more processes would only make that slower."""
+_EARNS_A_PLACE = 3.0
+"""Seconds of reading. A process takes about a fifth of that to start, which a short run never gets back."""
 _SHORTEST_WAIT = 0.05
 _SPARE_PROCESSES = 4
 """A slow call gives up its place to a spare process, so that a few heavy pages hold up no others."""
@@ -61,18 +63,23 @@ def usable_cores() -> int:
 
 
 def reader_pool(settings: Settings, size: int | None = None) -> ProcessPool:
-    """The pool of a run that nobody attends. Use it in a `with` block, as the executor of a `Pipeline`."""
+    """The pool of a run that nobody attends. Use it in a `with` block, as the executor of a `Pipeline`.
+
+    Without a `size`, it begins with one process, and takes more cores as its work adds up.
+    """
     limits = Limits(settings.parse_timeout, settings.parse_max_memory)
-    return ProcessPool(size or min(usable_cores(), _USUAL_MOST_PROCESSES), limits)
+    return ProcessPool(size or min(usable_cores(), _USUAL_MOST_PROCESSES), limits, is_gradual=not size)
 
 
 class ProcessPool(Executor):
     """Calls and results must pickle. A process starts only when a call finds none idle."""
 
-    def __init__(self, size: int, limits: Limits | None = None) -> None:
+    def __init__(self, size: int, limits: Limits | None = None, *, is_gradual: bool = False) -> None:
         self._threads = ThreadPoolExecutor(size + _SPARE_PROCESSES, "feedwright-worker")
         self._size = size
-        self._places = threading.Semaphore(size)
+        self._unearned = size - 1 if is_gradual else 0
+        self._places = threading.Semaphore(size - self._unearned)
+        self._credit, self._earning = 0.0, threading.Lock()
         self._workers = [_Worker(limits or Limits()) for _ in range(size + _SPARE_PROCESSES)]
         # Those with a process are at the right. There is a worker for every thread.
         self._idle = deque(self._workers)
@@ -134,12 +141,23 @@ class ProcessPool(Executor):
         # Time spent waiting for a core is not the page's doing, and one more process would only add to it.
         while (left := min(slow_at + max(worker.seconds_queued() - queued, 0), deadline) - monotonic()) > 0:
             if done.wait(max(left, _SHORTEST_WAIT)):
-                return
+                break
+        if self._unearned:
+            self._earn(monotonic() - began - max(worker.seconds_queued() - queued, 0))
+        if done.is_set():
+            return
         worker.is_slow = True
         self._places.release()
         if not done.wait(deadline - monotonic()):
             worker.is_overdue = True
             worker.kill()
+
+    def _earn(self, seconds: float) -> None:
+        with self._earning:
+            self._credit += seconds
+            if self._unearned and self._credit >= _EARNS_A_PLACE:
+                self._credit, self._unearned = 0, self._unearned - 1
+                self._places.release()
 
 
 class _Worker:
