@@ -20,7 +20,7 @@ from feedwright.model.source import Cursor, SourceEntry, SourceOptions
 from feedwright.settings import Settings
 from feedwright.store import NewerStoreError, Store, StoreError, outbox, sources, tables, timeline
 from feedwright.store import stories as stored
-from feedwright.store.archive.tables import articles
+from feedwright.store.copying import all_tables
 from feedwright.store.database import sqlite_file
 from feedwright.store.schema import VERSION_TABLE
 from feedwright.watch.novelty import find_changes, sight
@@ -84,7 +84,7 @@ def test_migrations_build_the_declared_tables(connection):
 
     options = {"version_table": VERSION_TABLE, "include_name": is_declared}
     context = MigrationContext.configure(connection, opts=options)
-    assert articles.metadata is tables.metadata
+    assert all_tables()  # A table is declared once its module is imported.
     assert compare_metadata(context, tables.metadata) == []
 
 

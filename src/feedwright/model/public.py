@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from feedwright.model.addresses import without_credentials
 from feedwright.model.feed import Feed, Item
@@ -82,6 +83,7 @@ def public_feed(feed: Feed) -> Feed:
     return shown
 
 
+@lru_cache(maxsize=1024)
 def _page_of(link: str) -> str:
     """The same for an address as it was typed and as it was asked for."""
     return (

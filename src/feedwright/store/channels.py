@@ -8,7 +8,19 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, delete, select, update
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    select,
+    update,
+)
 
 from feedwright.model.delivery import NAMED, Route
 from feedwright.model.source import Cursor
@@ -46,6 +58,9 @@ channel_health = Table(
     Column("error", OutsideText),
     Column("is_refusing", Boolean, nullable=False),
     Column("is_announced", Boolean, nullable=False),
+)
+_HEALTH = select(*(column for column in channel_health.c if not column.primary_key)).filter_by(
+    channel=bindparam("channel"), destination=bindparam("destination")
 )
 
 # Of a channel with several targets, those that have a message which still waits for the others.
@@ -178,8 +193,7 @@ def _rewrite_cursors(
 
 
 def health_of(connection: Connection, route: Route) -> Health:
-    columns = (column for column in channel_health.c if not column.primary_key)
-    row = connection.execute(select(*columns).filter_by(**route._asdict())).mappings().first()
+    row = connection.execute(_HEALTH, route._asdict()).mappings().first()
     return Health(**row) if row else Health()
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Connection,
     Row,
     Table,
+    Update,
     bindparam,
     delete,
     exists,
@@ -49,6 +50,18 @@ _ENTRIES = select(
     sources.c.slug.label("source"),
     sources.c.name.label("source_name"),
 ).select_from(outbox.outerjoin(sources).outerjoin(named_routes, _same_route(named_routes)))
+
+# Built once: every message runs them, and building a statement costs more than running it.
+_IS_DUE = (outbox.c.status == "pending") & or_(
+    outbox.c.due_at <= bindparam("now"), outbox.c.created_at > bindparam("ahead")
+)
+_ON_ROUTE = (outbox.c.channel == bindparam("channel")) & (outbox.c.destination == bindparam("destination"))
+_DUE = _ENTRIES.where(_IS_DUE, _ON_ROUTE).order_by(outbox.c.due_at, outbox.c.id).limit(bindparam("limit"))
+_ROUTE = outbox.c["channel", "destination"]
+_BACKLOGS = select(*_ROUTE, func.count(), func.min(outbox.c.due_at)).where(_IS_DUE).group_by(*_ROUTE)
+_UNFINISHED = update(outbox).where(outbox.c.finished_at.is_(None), outbox.c.id.in_(bindparam("ids")))
+_REACHED = select(reached_targets.c.target).filter_by(message_id=bindparam("message_id"))
+_READY_AT = select(destinations.c.ready_at).filter_by(destination=bindparam("destination"))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -123,20 +136,20 @@ def due_messages(
     batch: str | None = None,
 ) -> list[QueuedMessage]:
     """The head of a route's queue. A `source_id` of 0 stands for the messages that have no source."""
-    query = _ENTRIES.where(*_pending_on(route), _is_due(now))
+    query = _DUE
     if source_id is not None:
         query = query.where(outbox.c.source_id == (source_id or None))
     if batch is not None:
         query = query.where(outbox.c.batch == batch)
-    query = query.order_by(outbox.c.due_at, outbox.c.id).limit(limit)
-    return [_entry(row) for row in connection.execute(query)]
+    rows = connection.execute(query, route._asdict() | _due_by(now) | {"limit": limit})
+    return [_entry(row) for row in rows]
 
 
 def sources_due(connection: Connection, route: Route, now: datetime, scope: Scope) -> list[int]:
     """The sources with messages due on a route, the longest waiting first. 0 stands for no source."""
-    query = select(outbox.c.source_id).where(*_pending_on(route), _is_due(now), *_within(scope))
+    query = select(outbox.c.source_id).where(_IS_DUE, _ON_ROUTE, *_within(scope))
     query = query.group_by(outbox.c.source_id).order_by(func.min(outbox.c.id))
-    return [source_id or 0 for source_id in connection.scalars(query)]
+    return [source_id or 0 for source_id in connection.scalars(query, route._asdict() | _due_by(now))]
 
 
 def count_by_route(connection: Connection) -> dict[tuple[Route, Status], int]:
@@ -163,10 +176,9 @@ def failing_deliveries(connection: Connection, source_id: int) -> list[Failing]:
 
 def backlogs(connection: Connection, now: datetime, scope: Scope = "all") -> list[Backlog]:
     """Each route that has messages due."""
-    route = (outbox.c.channel, outbox.c.destination)
-    query = select(*route, func.count(), func.min(outbox.c.due_at)).group_by(*route)
-    query = query.where(outbox.c.status == "pending", _is_due(now), *_within(scope))
-    return [Backlog(Route(name, to), size, oldest) for name, to, size, oldest in connection.execute(query)]
+    query = _BACKLOGS if scope == "all" else _BACKLOGS.where(*_within(scope))
+    rows = connection.execute(query, _due_by(now))
+    return [Backlog(Route(name, to), size, oldest) for name, to, size, oldest in rows]
 
 
 def list_messages(
@@ -199,11 +211,9 @@ def record_failure(
 ) -> None:
     """With no `retry_at`, the messages are parked."""
     since = func.coalesce(outbox.c.failing_since, bindparam("now", now, outbox.c.failing_since.type))
+    counted = _UNFINISHED.values(attempts=outbox.c.attempts + 1, failing_since=since)
     status = "pending" if retry_at else "parked"
-    attempts = outbox.c.attempts + 1
-    _change(
-        connection, ids, status=status, attempts=attempts, failing_since=since, retry_at=retry_at, error=error
-    )
+    _change(connection, ids, counted, status=status, retry_at=retry_at, error=error)
 
 
 def requeue(connection: Connection, ids: Sequence[int], route: Route | None = None) -> int:
@@ -225,7 +235,7 @@ def make_due(connection: Connection, ids: Sequence[int], now: datetime) -> None:
 
 
 def reached(connection: Connection, message_id: int) -> frozenset[str]:
-    return frozenset(connection.scalars(select(reached_targets.c.target).filter_by(message_id=message_id)))
+    return frozenset(connection.scalars(_REACHED, {"message_id": message_id}))
 
 
 def add_reached(connection: Connection, message_id: int, targets: Collection[str]) -> None:
@@ -235,8 +245,7 @@ def add_reached(connection: Connection, message_id: int, targets: Collection[str
 
 
 def ready_at(connection: Connection, destination: str) -> datetime | None:
-    query = select(destinations.c.ready_at).where(destinations.c.destination == destination)
-    moment: datetime | None = connection.scalar(query)
+    moment: datetime | None = connection.scalar(_READY_AT, {"destination": destination})
     return moment
 
 
@@ -257,13 +266,9 @@ def prune_finished(connection: Connection, before: datetime, limit: int) -> int:
     return connection.execute(delete(outbox).where(outbox.c.id.in_(old))).rowcount
 
 
-def _is_due(now: datetime) -> ColumnElement[bool]:
+def _due_by(now: datetime) -> dict[str, Any]:
     """A message from the future was queued while the clock was wrong."""
-    return or_(outbox.c.due_at <= now, outbox.c.created_at > now + _CLOCK_SKEW)
-
-
-def _pending_on(route: Route) -> list[ColumnElement[bool]]:
-    return [outbox.c.status == "pending", *(outbox.c[name] == part for name, part in route._asdict().items())]
+    return {"now": now, "ahead": now + _CLOCK_SKEW}
 
 
 def _within(scope: Scope) -> list[ColumnElement[bool]]:
@@ -288,11 +293,10 @@ def _from_sources(source_ids: tuple[int, ...]) -> ColumnElement[bool]:
     return or_(column.is_(None), column.in_(listed), *ranges)
 
 
-def _change(connection: Connection, ids: Sequence[int], **values: Any) -> int:
-    unfinished = update(outbox).where(outbox.c.finished_at.is_(None)).values(**values)
-    return sum(
-        connection.execute(unfinished.where(outbox.c.id.in_(part))).rowcount for part in in_chunks(ids)
-    )
+def _change(
+    connection: Connection, ids: Sequence[int], statement: Update = _UNFINISHED, **values: Any
+) -> int:
+    return sum(connection.execute(statement, values | {"ids": part}).rowcount for part in in_chunks(ids))
 
 
 def _message_row(message: ItemMessage | Notice) -> dict[str, Any]:

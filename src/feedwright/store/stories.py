@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, insert, select, update
 
 from feedwright.model.feed import Item
 from feedwright.model.source import Source
@@ -16,7 +16,20 @@ from feedwright.store.columns import in_chunks, insert_rows
 from feedwright.store.tables import item_versions, items, stories
 
 _TRAITS = tuple(field.name for field in fields(Traits) if field.compare)
-_KNOWN = select(stories, items.c.id.is_not(None).label("stored")).select_from(stories.outerjoin(items))
+
+# Built once: every poll with news runs them, and building a statement costs more than running it.
+_KNOWN = (
+    select(
+        *stories.c["id", "version", "wordings", "first_seen"], items.c.id.is_not(None), *stories.c[_TRAITS]
+    )
+    .select_from(stories.outerjoin(items))
+    .where(stories.c.source_id == bindparam("source_id"))
+)
+_STILL_LISTED = _KNOWN.where(stories.c.last_seen.is_(None))
+_BY_ID, _BY_LINK, _BY_TITLE = (
+    _KNOWN.where(key.in_(bindparam("keys"))) for key in stories.c["id_key", "link_key", "title_key"]
+)
+_LEAVE = update(stories).where(stories.c.id.in_(bindparam("ids")))
 _NEWS = select(
     items.c.id,
     items.c.item,
@@ -28,6 +41,9 @@ _NEWS = select(
     items.c.text_tries,
     items.c.text_retry_at,
 ).join(stories)
+_NEWS_SINCE = _NEWS.where(
+    items.c.source_id == bindparam("source_id"), items.c.news_in > bindparam("revision")
+).order_by(items.c.id)
 
 
 class News(NamedTuple):
@@ -72,25 +88,26 @@ def known_stories(
     """
     rows: dict[int, Row[Any]] = {}
 
-    def fetch(*conditions: ColumnElement[bool]) -> None:
-        query = _KNOWN.where(stories.c.source_id == source.id, *conditions)
+    def fetch(query: Select[Any], keys: Sequence[int] = ()) -> None:
         query = query.where(stories.c.first_seen <= as_of) if as_of else query
-        rows.update((row.id, row) for row in connection.execute(query))
+        rows.update(
+            (row[0], row) for row in connection.execute(query, {"source_id": source.id, "keys": keys})
+        )
 
-    fetch(stories.c.last_seen.is_(None))
+    fetch(_STILL_LISTED)
     if as_of:
-        fetch(stories.c.last_seen >= as_of)
+        fetch(_KNOWN.where(stories.c.last_seen >= as_of))
     previous = set(rows)
     still_there = {(row.id_key, row.link_key) for row in rows.values()}
     for chunk in in_chunks([one for one in page if (one.id_key, one.link_key) not in still_there]):
-        fetch(stories.c.id_key.in_([one.id_key for one in chunk]))
+        fetch(_BY_ID, [one.id_key for one in chunk])
         if links := [one.link_key for one in chunk if one.link_key is not None]:
-            fetch(stories.c.link_key.in_(links))
+            fetch(_BY_LINK, links)
         if titles := [one.title_key for one in chunk if one.link_key is None]:
-            fetch(stories.c.link_key.is_(None), stories.c.title_key.in_(titles))
+            fetch(_BY_TITLE.where(stories.c.link_key.is_(None)), titles)
         tokens = source.state.habits.tokens and ("", *source.state.habits.tokens)
         if titles := [one.title_key for one in chunk if one.clues and one.clues.parameters in tokens]:
-            fetch(stories.c.title_key.in_(titles))
+            fetch(_BY_TITLE, titles)
 
     known = [_known(rows[id_], on_page=id_ in previous) for id_ in sorted(rows, reverse=True)]
     if reread:
@@ -115,8 +132,7 @@ def turn_back(connection: Connection, source_id: int, now: datetime, moment: dat
 def apply_changes(connection: Connection, source: Source, changes: Changes, now: datetime) -> bool:
     """Store `changes` as the revision after the source's. Says whether any stored item changed."""
     for chunk in in_chunks(changes.left):
-        left = update(stories).where(stories.c.id.in_(chunk))
-        connection.execute(left.values(last_seen=source.state.last_success_at))
+        connection.execute(_LEAVE, {"ids": chunk, "last_seen": source.state.last_success_at})
 
     unseen = [change for change in changes.on_page if change.known is None]
     ids = _insert_stories(connection, source, [Unseen(change, now, None) for change in unseen])
@@ -147,8 +163,8 @@ def insert_past(connection: Connection, source: Source, past: Sequence[Unseen]) 
 
 def news_since(connection: Connection, source_id: int, revision: int) -> list[News]:
     """The items that were new or edited after `revision`, oldest first."""
-    query = _NEWS.where(items.c.source_id == source_id, items.c.news_in > revision)
-    return [News(*row) for row in connection.execute(query.order_by(items.c.id))]
+    rows = connection.execute(_NEWS_SINCE, {"source_id": source_id, "revision": revision})
+    return [News(*row) for row in rows]
 
 
 def on_page(connection: Connection, source_id: int) -> list[News]:
@@ -253,8 +269,7 @@ def _memory_row(memory: Memory) -> dict[str, Any]:
 
 
 def _known(row: Row[Any], *, on_page: bool) -> KnownStory:
-    traits = Traits(**{name: getattr(row, name) for name in _TRAITS})
-    memory = Memory(traits=traits, version=row.version, wordings=row.wordings)
-    return KnownStory(
-        id=row.id, memory=memory, on_page=on_page, stored=bool(row.stored), first_seen=row.first_seen
-    )
+    story_id, version, wordings, first_seen, stored, *keys = row
+    traits = Traits(**dict(zip(_TRAITS, keys, strict=True)))
+    memory = Memory(traits=traits, version=version, wordings=wordings)
+    return KnownStory(id=story_id, memory=memory, on_page=on_page, stored=bool(stored), first_seen=first_seen)

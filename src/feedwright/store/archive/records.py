@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, or_, select, update
 
 from feedwright.model.addresses import host_of
 from feedwright.model.article import Record
@@ -22,6 +22,10 @@ LONGEST_LINK = 2600
 _FIELDS = tuple(field.name for field in fields(Record))
 _SELECT = select(*(articles.c[name] for name in _FIELDS))
 _NOWHERE = ""
+_TAKE_OVER = update(articles).where(
+    articles.c.link.in_(bindparam("links")),
+    exists().where(sources.c.id == articles.c.source_id, ~sources.c.saved),
+)
 
 
 class Pending(NamedTuple):
@@ -70,10 +74,8 @@ def save(
 
 def take_over(connection: Connection, source_id: int, name: str, links: Sequence[str]) -> None:
     """Give a saved source those of its stories that an unsaved one, such as a preview, archived first."""
-    is_of_unsaved = exists().where(sources.c.id == articles.c.source_id, ~sources.c.saved)
     for chunk in in_chunks(links):
-        found = update(articles).where(articles.c.link.in_(chunk), is_of_unsaved)
-        connection.execute(found.values(source_id=source_id, source=name))
+        connection.execute(_TAKE_OVER, {"links": chunk, "source_id": source_id, "source": name})
 
 
 def get_record(connection: Connection, record_id: int) -> Record | None:
