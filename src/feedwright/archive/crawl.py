@@ -217,7 +217,7 @@ class Crawler:
         attempts = None if self._crawl.retry_failed else self._settings.crawl_attempts
         # If the source cannot be reached either, the fault may be ours, and must not use up the attempts.
         item_ids = await self._choose(source, 1 if polled.failed else attempts)
-        items = [one.item for one in await self._store.read(stories.by_ids, item_ids)]
+        items = [one.for_archive for one in await self._store.read(stories.by_ids, item_ids)]
         listed = [one.item for one in await self._store.read(stories.on_page, source.id)]
         self._count(planned=len(items))
         try:
@@ -235,7 +235,9 @@ class Crawler:
 
     async def _choose(self, source: Source, attempts: int | None) -> list[int]:
         chosen: list[int] = []
-        pending = await self._store.read(records.pending, source.id, attempts)
+        # A position that a story has left leads to another story.
+        only_listed = source.state.habits.positional is not None
+        pending = await self._store.read(records.pending, source.id, attempts, only_listed=only_listed)
         for start in range(0, len(pending), _LINKS_AT_ONCE):
             batch = pending[start : start + _LINKS_AT_ONCE]
             links = [link for _, link in batch]

@@ -53,6 +53,11 @@ class Habits:
     """Above 0 if its list has lately grown at the top, and below if at the bottom."""
     tokens: tuple[str, ...] = ()
     """The `Clues.parameters` of links that have changed while their stories stayed."""
+    positional: int | None = None
+    """The key of a link or id that has passed from one listed story to another, as `#id1` does in a changelog.
+
+    While it is on the page, such links or ids are taken for positions in the list, which name no story.
+    """
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,6 +95,8 @@ class Change:
     news: Literal["new", "edited"] | None
     shared_key: int | None
     """The same in every source that lists this story. None if its link does not identify it."""
+    is_positional: bool = False
+    """Its link leads to it only until the list changes."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,6 +108,11 @@ class Changes:
     held_back: int
     """Unseen items that the filters let through, and that are taken for old ones."""
     habits: Habits = field(default_factory=Habits)
+
+
+def link_of_entry(item: Item) -> str:
+    """Where the archive keeps an item that has no link of its own."""
+    return f"{item['link'].partition('#')[0]}#{item['unique_id']}"
 
 
 @dataclass(frozen=True, slots=True)

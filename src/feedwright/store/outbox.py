@@ -57,8 +57,11 @@ _IS_DUE = (outbox.c.status == "pending") & or_(
 )
 _ON_ROUTE = (outbox.c.channel == bindparam("channel")) & (outbox.c.destination == bindparam("destination"))
 _DUE = _ENTRIES.where(_IS_DUE, _ON_ROUTE).order_by(outbox.c.due_at, outbox.c.id).limit(bindparam("limit"))
-_ROUTE = outbox.c["channel", "destination"]
-_BACKLOGS = select(*_ROUTE, func.count(), func.min(outbox.c.due_at)).where(_IS_DUE).group_by(*_ROUTE)
+_BACKLOGS = (
+    select(outbox.c.channel, outbox.c.destination, func.count(), func.min(outbox.c.due_at))
+    .where(_IS_DUE)
+    .group_by(outbox.c.channel, outbox.c.destination)
+)
 _UNFINISHED = update(outbox).where(outbox.c.finished_at.is_(None), outbox.c.id.in_(bindparam("ids")))
 _REACHED = select(reached_targets.c.target).filter_by(message_id=bindparam("message_id"))
 _READY_AT = select(destinations.c.ready_at).filter_by(destination=bindparam("destination"))
@@ -294,7 +297,7 @@ def _from_sources(source_ids: tuple[int, ...]) -> ColumnElement[bool]:
 
 
 def _change(
-    connection: Connection, ids: Sequence[int], statement: Update = _UNFINISHED, **values: Any
+    connection: Connection, ids: Sequence[int], statement: Update = _UNFINISHED, /, **values: Any
 ) -> int:
     return sum(connection.execute(statement, values | {"ids": part}).rowcount for part in in_chunks(ids))
 

@@ -7,11 +7,12 @@ from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, case, delete, exists, insert, select, update
 
 from feedwright.model.feed import Item
 from feedwright.model.source import Source
-from feedwright.model.story import Change, Changes, KnownStory, Memory, TextState, Traits
+from feedwright.model.story import Change, Changes, KnownStory, Memory, TextState, Traits, link_of_entry
+from feedwright.store.archive.tables import articles
 from feedwright.store.columns import in_chunks, insert_rows
 from feedwright.store.tables import item_versions, items, stories
 
@@ -40,6 +41,7 @@ _NEWS = select(
     stories.c.last_seen.is_(None),
     items.c.text_tries,
     items.c.text_retry_at,
+    items.c.link,
 ).join(stories)
 _NEWS_SINCE = _NEWS.where(
     items.c.source_id == bindparam("source_id"), items.c.news_in > bindparam("revision")
@@ -59,6 +61,11 @@ class News(NamedTuple):
     is_on_page: bool
     text_tries: int
     text_retry_at: datetime | None
+    archive_link: str
+
+    @property
+    def for_archive(self) -> Item:
+        return {**self.item, "link": self.archive_link}
 
     @property
     def text(self) -> TextState:
@@ -108,6 +115,10 @@ def known_stories(
         tokens = source.state.habits.tokens and ("", *source.state.habits.tokens)
         if titles := [one.title_key for one in chunk if one.clues and one.clues.parameters in tokens]:
             fetch(_BY_TITLE, titles)
+    if source.state.habits.positional is not None:
+        listed = {rows[id_].title_key for id_ in previous}
+        for keys in in_chunks([one.title_key for one in page if one.title_key not in listed]):
+            fetch(_BY_TITLE, keys)
 
     known = [_known(rows[id_], on_page=id_ in previous) for id_ in sorted(rows, reverse=True)]
     if reread:
@@ -164,19 +175,19 @@ def insert_past(connection: Connection, source: Source, past: Sequence[Unseen]) 
 def news_since(connection: Connection, source_id: int, revision: int) -> list[News]:
     """The items that were new or edited after `revision`, oldest first."""
     rows = connection.execute(_NEWS_SINCE, {"source_id": source_id, "revision": revision})
-    return [News(*row) for row in rows]
+    return [News._make(row) for row in rows]
 
 
 def on_page(connection: Connection, source_id: int) -> list[News]:
     """The stored items that the source now shows, oldest first."""
     query = _NEWS.where(stories.c.source_id == source_id, stories.c.last_seen.is_(None))
-    return [News(*row) for row in connection.execute(query.order_by(items.c.listed_at, items.c.id))]
+    return [News._make(row) for row in connection.execute(query.order_by(items.c.listed_at, items.c.id))]
 
 
 def by_ids(connection: Connection, ids: Sequence[int]) -> list[News]:
     """In the order of `ids`, less any that were pruned meanwhile."""
     rows = (row for chunk in in_chunks(ids) for row in connection.execute(_NEWS.where(items.c.id.in_(chunk))))
-    found = {row.id: News(*row) for row in rows}
+    found = {row.id: News._make(row) for row in rows}
     return [found[item_id] for item_id in ids if item_id in found]
 
 
@@ -186,7 +197,8 @@ def lacking_text(connection: Connection, source_id: int, among_newest: int, now:
     newest = select(items.c.id).where(items.c.source_id == source_id).order_by(*order).limit(among_newest)
     due = (items.c.text_tries == 0) | (items.c.text_retry_at <= now)
     return [
-        News(*row) for row in connection.execute(_NEWS.where(items.c.id.in_(newest), due).order_by(*order))
+        News._make(row)
+        for row in connection.execute(_NEWS.where(items.c.id.in_(newest), due).order_by(*order))
     ]
 
 
@@ -224,7 +236,7 @@ def _insert_items(connection: Connection, source: Source, new: list[tuple[int, C
             "id": story_id,
             "source_id": source.id,
             "uid": change.item["unique_id"],
-            "link": change.item["link"],
+            "link": link_of_entry(change.item) if change.is_positional else change.item["link"],
             "shared_key": change.shared_key,
             "first_seen": first_seen,
             "listed_at": min(change.item["pubdate"] or first_seen, first_seen),
@@ -245,12 +257,21 @@ def _rewrite_item(
     uid = connection.scalar(select(items.c.uid).where(items.c.id == story_id))
     values: dict[str, Any] = {"item": {**change.item, "unique_id": uid}, "link": change.item["link"]}
     values |= {"text_tries": 0, "text_retry_at": None}  # The item as its page lists it has no full text.
+    if change.is_positional:
+        # A page that was read stays where it was archived. Its old position now leads to another story.
+        is_read = exists().where(
+            articles.c.link == items.c.link,
+            articles.c.title == change.item["title"],
+            articles.c.crawled_at.is_not(None),
+        )
+        values["link"] = case((is_read, items.c.link), else_=link_of_entry(values["item"]))
+        values["shared_key"] = change.shared_key
     if change.news:
         values["news_in"] = source.state.revision + 1
         current = (item_versions.c.item_id == story_id) & item_versions.c.last_seen.is_(None)
         connection.execute(update(item_versions).where(current), {"last_seen": source.state.last_success_at})
         connection.execute(insert(item_versions), _version_row(story_id, change, now))
-    connection.execute(update(items).where(items.c.id == story_id), values)
+    connection.execute(update(items).where(items.c.id == story_id).values(values))
 
 
 def _version_row(story_id: int, change: Change, first_seen: datetime) -> dict[str, Any]:
@@ -268,7 +289,7 @@ def _memory_row(memory: Memory) -> dict[str, Any]:
     return traits | {"version": memory.version, "wordings": memory.wordings}
 
 
-def _known(row: Row[Any], *, on_page: bool) -> KnownStory:
+def _known(row: Sequence[Any], *, on_page: bool) -> KnownStory:
     story_id, version, wordings, first_seen, stored, *keys = row
     traits = Traits(**dict(zip(_TRAITS, keys, strict=True)))
     memory = Memory(traits=traits, version=version, wordings=wordings)

@@ -141,6 +141,7 @@ items = Table(
     Column("id", RowId, ForeignKey("stories.id", ondelete="CASCADE"), primary_key=True, autoincrement=False),
     Column("source_id", RowId, nullable=False),
     Column("uid", OutsideText, nullable=False),
+    # Where the archive has it: the item's link, unless that is only a position in the list.
     Column("link", OutsideText, nullable=False),
     Column("shared_key", BigInteger),
     Column("first_seen", Moment, nullable=False),

@@ -18,10 +18,10 @@ from feedwright.deliver.schedule import digest_time
 from feedwright.model.article import Record
 from feedwright.model.delivery import DeliveredItem, DigestSchedule, ItemMessage, Match, Route
 from feedwright.model.errors import FeedwrightError, InputError, MissingExtraError
-from feedwright.model.feed import FeedSummary, Item
+from feedwright.model.feed import FeedSummary
 from feedwright.model.fetch_errors import HostBusyError
 from feedwright.model.source import Source
-from feedwright.model.story import TEXT_WAIT
+from feedwright.model.story import TEXT_WAIT, link_of_entry
 from feedwright.model.topic import Topic
 from feedwright.query.matching import StoryText
 from feedwright.settings.reading import find_zone
@@ -110,7 +110,7 @@ class Alerts:
         lists = {source.url, source.state.page_url, source.state.feed and source.state.feed["link"]}
         batch = []
         for arrival in due:
-            item = arrival.news.item
+            item = arrival.news.for_archive
             link = item["link"]
             has_page = link not in repeated and link.partition("#")[0] not in lists
             record = self._archivist.record(source, item, None)
@@ -120,7 +120,7 @@ class Alerts:
         return source, batch
 
     async def _read_pages(self, source: Source, stories: Sequence[_Story]) -> None:
-        items = [story.arrival.news.item for story in stories]
+        items = [story.arrival.news.for_archive for story in stories]
         try:
             read, failures = await read_stories(self._archivist, source, items)
         except (InputError, MissingExtraError) as error:
@@ -196,11 +196,6 @@ class Alerts:
             )
             return self._outlets.route_for(name), None
         return channel.route, channel.digest
-
-
-def link_of_entry(item: Item) -> str:
-    """Where the archive keeps an item that has no link of its own."""
-    return f"{item['link'].partition('#')[0]}#{item['unique_id']}"
 
 
 def _judges(arrival: Arrival, known: Sequence[Topic]) -> list[Topic]:

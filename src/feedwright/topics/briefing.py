@@ -18,6 +18,7 @@ from feedwright.formats.text import one_line
 from feedwright.model.article import Record, Scope
 from feedwright.model.delivery import ItemMessage
 from feedwright.model.errors import InputError
+from feedwright.model.story import link_of_entry
 from feedwright.model.topic import Tone, Topic
 from feedwright.query.matching import StoryText
 from feedwright.query.periods import parse_period
@@ -26,7 +27,6 @@ from feedwright.store import Connection, Store, topics
 from feedwright.store.archive import finding, groups, records
 from feedwright.store.archive.groups import Heading
 from feedwright.store.outbox import QueuedMessage
-from feedwright.topics.alerts import link_of_entry
 from feedwright.topics.feed import Origins
 from feedwright.topics.language_model import LanguageModel
 

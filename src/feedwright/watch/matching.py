@@ -13,13 +13,14 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from operator import attrgetter, itemgetter
 
 from feedwright.model.feed import Item
 from feedwright.model.links import story_address
-from feedwright.model.story import Clues, KnownStory, Traits
+from feedwright.model.story import Clues, Habits, KnownStory, Traits
 
 _SERIAL = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<!\d)(?!(?:19|20)\d\d[01]\d)\d{6,}", re.IGNORECASE
@@ -169,6 +170,14 @@ _RULES = (
     _Rule(lambda traits: traits.body_key and (traits.link_key, traits.body_key), _just_replaced, unique=True),
     _Rule(lambda traits: traits.title_key, _republished, unique=True),
 )
+_BY_WORDS = (
+    _Rule(lambda traits: (traits.title_key, traits.body_key, traits.pubdate), _always),
+    _Rule(lambda traits: (traits.title_key, traits.body_key), _just_replaced, unique=True),
+    _Rule(lambda traits: (traits.link_key, traits.title_key, traits.body_key), _just_replaced),
+    _Rule(lambda traits: traits.title_key, _just_replaced, unique=True),
+    _Rule(lambda traits: traits.body_key and (traits.link_key, traits.body_key), _just_replaced, unique=True),
+)
+"""In place of `_RULES`, where links are positions."""
 _SITE_MOVED = _Rule(lambda traits: traits.title_key, _just_replaced, unique=True)
 _TOKENS_CHANGED = _Rule(_path_and_title, _just_given_token, unique=True)
 _SAME_TEXT = _Rule(lambda traits: traits.body_key, _has_long_text, unique=True)
@@ -176,10 +185,14 @@ _SAME_NUMBER = _Rule(lambda traits: traits.serial_key, _just_relinked, unique=Tr
 
 
 def match_stories(
-    page: Sequence[Traits], known: Sequence[KnownStory], tokens: Collection[str] = ()
-) -> dict[int, KnownStory]:
-    """The known story for each position on the page that has one. For `tokens`, see `Habits`."""
+    page: Sequence[Traits], known: Sequence[KnownStory], habits: Habits
+) -> tuple[dict[int, KnownStory], int | None]:
+    """The known story for each position on the page that has one, and `Habits.positional` from now on."""
     matches: dict[int, KnownStory] = {}
+    tokens, positional = habits.tokens, _positional_key(page, known, habits.positional)
+    are_links_positions = positional is not None and any(one.link_key == positional for one in page)
+    if positional is not None:
+        page = [replace(one, id_key=0) for one in page]
 
     def found_by(rule: _Rule) -> dict[int, KnownStory]:
         return _apply(rule, page, known, matches) if len(matches) < len(page) else {}
@@ -188,7 +201,7 @@ def match_stories(
         is_token = bool(seen.clues and seen.clues.parameters in ("", *tokens))
         return is_token and dates_agree(seen, story.memory.traits)
 
-    for rule in _RULES:
+    for rule in _BY_WORDS if are_links_positions else _RULES:
         matches |= found_by(rule)
     # The remaining signs are believed only where the rest of the page bears them out.
     if len(relinked := found_by(_TOKENS_CHANGED)) > 1:
@@ -206,7 +219,50 @@ def match_stories(
     if len(set(numbers)) == len(numbers) > max(2, len(page) / 2):
         matches |= found_by(_SAME_NUMBER)
     matches |= _retitled(page, known, matches)
-    return matches | _reread(page, known, matches)
+    return matches | _reread(page, known, matches), positional
+
+
+def _positional_key(page: Sequence[Traits], known: Sequence[KnownStory], earlier: int | None) -> int | None:
+    """A link, or else an id, that has passed from a listed story to another."""
+    if earlier is not None and any(earlier in (one.link_key, one.id_key) for one in page):
+        return earlier
+    listed = [story for story in known if story.on_page]
+    return _passed_on(attrgetter("link_key"), page, listed) or _passed_on(attrgetter("id_key"), page, listed)
+
+
+def _passed_on(
+    key: Callable[[Traits], int | None], page: Sequence[Traits], listed: Sequence[KnownStory]
+) -> int | None:
+    is_unchanged = _Rule(lambda one: (key(one), one.title_key, one.body_key, one.pubdate), _always)
+    found = _apply(is_unchanged, page, listed, {})
+    uses = Counter(map(key, page))
+    holders = {key(one): at for at, one in enumerate(page) if at not in found and uses[key(one)] == 1}
+    # Where each story's key now stands under other words. Mostly the story was just edited.
+    takers = {one.id: holders[own] for one in listed if (own := key(one.memory.traits)) and own in holders}
+    if not takers:
+        return None
+    for rule in _BY_WORDS:
+        found |= _apply(rule, page, listed, found)
+    for position, story in sorted(found.items(), key=itemgetter(0)):
+        at = takers.get(story.id, position)
+        seen, taker, before = page[position], page[at], story.memory.traits
+        is_proven = (_same_body(seen, story) and not _same_body(taker, story)) or (
+            seen.pubdate is not None and seen.pubdate == before.pubdate != taker.pubdate
+        )
+        # A story is pushed down the list. A title such as "Today's menu" passes up, to a new story.
+        if _nothing_against(seen, story) and (at < position or is_proven):
+            return key(taker)
+    has_turned_over = len(takers) == len(listed) > 1 and not found
+    if has_turned_over and all(_is_successor(page[takers[story.id]], story) for story in listed):
+        return key(page[min(takers.values())])
+    return None
+
+
+def _is_successor(seen: Traits, known: KnownStory) -> bool:
+    """Whether it is later, and differs in its title, its text and more than their figures."""
+    before, wordings = known.memory.traits, known.memory.wordings
+    is_later = bool(seen.pubdate and before.pubdate and seen.pubdate > before.pubdate and wordings)
+    return is_later and {seen.title_key, seen.body_key, shape_of(seen)}.isdisjoint(wordings)
 
 
 def tokens_in(page: Sequence[Traits], matches: dict[int, KnownStory]) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from typing import Literal
 from feedwright.model.feed import Item
 from feedwright.model.links import story_address
 from feedwright.model.story import Change, Changes, Habits, KnownStory, Memory, Traits
-from feedwright.watch.matching import dates_agree, match_stories, shape_of, tokens_in, traits_of
+from feedwright.watch.matching import dates_agree, digest, match_stories, shape_of, tokens_in, traits_of
 
 _BACK_CATALOGUE = 25
 """So many old items at once are an archive that was opened. Fewer may be news that was backdated."""
@@ -27,6 +28,7 @@ _COUNTED_EDITS = 4
 """A story is allowed this many versions that change only its figures, and one more each day."""
 _CLOCKS_APART = timedelta(hours=14)
 """How far a date that is read in the wrong zone can lie ahead."""
+_NUMBER = re.compile(r"[-_]?\d+")
 
 Dates = Sequence[datetime | None]
 
@@ -81,7 +83,8 @@ def _habits_after(
     if matches and (new := [at for at in range(len(page)) if at not in matches and at not in old]):
         growth += 1 if new[0] < max(matches) else -1
     tokens = dict.fromkeys((*habits.tokens, *sorted(tokens_in(page, matches))))
-    return Habits(growth=max(-_FIRMEST_HABIT, min(growth, _FIRMEST_HABIT)), tokens=(*tokens,)[-_TOKENS_KEPT:])
+    growth = max(-_FIRMEST_HABIT, min(growth, _FIRMEST_HABIT))
+    return replace(habits, growth=growth, tokens=(*tokens,)[-_TOKENS_KEPT:])
 
 
 def _shows_only_days(dates: Dates) -> bool:
@@ -136,7 +139,9 @@ def find_changes(
     A first look has no `gap`, and holds nothing back.
     """
     traits, habits = [sighting.traits for sighting in page], habits or Habits()
-    matches = match_stories(traits, known, habits.tokens)
+    matches, positional = match_stories(traits, known, habits)
+    habits = replace(habits, positional=positional)
+    numbered = {_unnumbered(one) for one in page if positional and one.traits.link_key == positional}
     old: set[int] = set()
     if gap and gap.same_bytes:
         old = set(range(len(page))) - set(matches)
@@ -150,12 +155,15 @@ def find_changes(
     for position, sighting in enumerate(page):
         story = matches.get(position)
         if story is None:
-            change = _first_seen(sighting, id_taken=sighting.traits.id_key in known_ids)
+            change = _first_seen(sighting, id_taken=bool(positional) or sighting.traits.id_key in known_ids)
             change = replace(change, news=None) if position in old else change
         else:
             change = _seen_again(sighting, story, gap.until if gap else None)
         own_uses = 2 if story and story.memory.traits.link_key == sighting.traits.link_key else 1
-        if link_uses[sighting.traits.link_key] == own_uses and "/" in story_address(sighting.item["link"]):
+        if numbered and (place := _unnumbered(sighting)) in numbered:
+            words = sighting.traits.title_key, sighting.traits.body_key, str(sighting.traits.pubdate)
+            change = replace(change, is_positional=True, shared_key=digest(f"{place} {words}"))
+        elif link_uses[sighting.traits.link_key] == own_uses and "/" in story_address(sighting.item["link"]):
             change = replace(change, shared_key=sighting.traits.link_key)
         changes.append(change)
 
@@ -164,6 +172,11 @@ def find_changes(
     held_back = 0 if gap and gap.same_bytes else sum(page[position].wanted for position in old)
     habits = _habits_after(habits, traits, matches, old)
     return Changes(on_page=_oldest_first(changes), left=left, held_back=held_back, habits=habits)
+
+
+def _unnumbered(sighting: Sighting) -> str:
+    host, _, rest = story_address(sighting.item["link"]).partition("/")
+    return f"{host}/{_NUMBER.sub('', rest)}"
 
 
 def _first_seen(sighting: Sighting, *, id_taken: bool) -> Change:

@@ -112,7 +112,7 @@ async def _catch_up(
         known = await store.read(
             stories.known_stories, source, traits, as_of=state.gap_since, reread=state.reader != READER
         )
-        matches = await asyncio.to_thread(match_stories, traits, known, state.habits.tokens)
+        matches, _ = await asyncio.to_thread(match_stories, traits, known, state.habits)
         return Overlap(page, [story for story in known if story.on_page], matches, since)
 
     async def overlap_in(feed: Feed) -> Overlap:

@@ -80,7 +80,7 @@ def is_passing(failure: FeedwrightError) -> bool:
 
 
 async def _add_batch(archivist: Archivist, source: Source, batch: Sequence[News]) -> None:
-    read, failures = await read_stories(archivist, source, [one.item for one in batch])
+    read, failures = await read_stories(archivist, source, [one.for_archive for one in batch])
     passing = {link for link, failure in failures.items() if is_passing(failure)}
     await archivist.store.write(
         _attach, source.id, [one.id for one in batch], read, passing, archivist.clock()
@@ -99,11 +99,11 @@ def _attach(
     if source is None:
         return
     for one in stories.by_ids(connection, item_ids):
-        item, record = one.item, read.get(one.item["link"])
+        item, record = one.item, read.get(one.archive_link)
         if record and record.crawled_at:
             item = completed(item, record.content_html, record.published_at, record.image, record.author)
         tries = one.text.tries
-        again = item["link"] in to_retry and tries < len(_RETRY_WAITS)
+        again = one.archive_link in to_retry and tries < len(_RETRY_WAITS)
         text = TextState(one.first_seen, tries + 1, now + _RETRY_WAITS[tries] if again else None)
         stories.save_text(connection, one.id, item, text)
     state = source.state

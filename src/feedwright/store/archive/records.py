@@ -14,7 +14,7 @@ from feedwright.model.article import Record
 from feedwright.store.archive import index
 from feedwright.store.archive.tables import articles, deleted_articles
 from feedwright.store.columns import in_chunks, upsert
-from feedwright.store.tables import items, sources
+from feedwright.store.tables import items, sources, stories
 
 LONGEST_LINK = 2600
 """PostgreSQL's unique index takes no more. Links are ASCII."""
@@ -142,7 +142,9 @@ def site_stories(connection: Connection, links: Collection[str], count: int) -> 
     return {host: list(connection.scalars(latest.where(articles.c.host == host))) for host in hosts}
 
 
-def pending(connection: Connection, source_id: int, attempts: int | None) -> list[Pending]:
+def pending(
+    connection: Connection, source_id: int, attempts: int | None, *, only_listed: bool = False
+) -> list[Pending]:
     """The source's unread stories that have had fewer than `attempts`: the least tried, then the newest."""
     tried = func.coalesce(articles.c.attempts, 0)
     query = (
@@ -153,6 +155,8 @@ def pending(connection: Connection, source_id: int, attempts: int | None) -> lis
         .where(~exists().where(deleted_articles.c.link == items.c.link))
         .order_by(tried, items.c.listed_at.desc(), items.c.id.desc())
     )
+    if only_listed:
+        query = query.where(exists().where(stories.c.id == items.c.id, stories.c.last_seen.is_(None)))
     return [Pending(*row) for row in connection.execute(query)]
 
 
