@@ -2,17 +2,22 @@ import csv
 import hashlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import feedparser
 import pytest
 from click.testing import CliRunner
 
+import feedwright
 from feedwright.cli import main
+from feedwright.formats import render_feed
+from feedwright.run.batch_names import SourceName
 from tests.support.articles import PARAGRAPHS, story_page
 from tests.support.chromium import require_chromium
 from tests.support.news import TITLES, news_page, titles
@@ -173,5 +178,84 @@ def test_neither_the_manifest_nor_a_files_name_holds_a_secret_from_an_address(or
 
     batch(*urls, f"no host/{token}", "-d", "out", "--names", "readable", "--manifest", "m.json")
 
-    assert [row["source"] for row in manifest()[:2]] == [url.replace(token, "***") for url in urls]
-    assert token not in Path("m.json").read_text()
+    assert manifest()[0]["source"] == f"{urls[0].replace(token, '***')}#{hashed(urls[0])}"
+    assert token not in Path("m.json").read_text() + published()
+
+
+def published():
+    return " ".join(f"{path.name} {path.read_text()}" for path in Path("out").iterdir())
+
+
+def paid_feed(origin, link="/"):
+    entry = "<item><title>Tide tables change</title><guid isPermaLink='false'>1</guid></item>"
+    return f"<rss version='2.0'><channel><title>Tides</title><link>{origin.url(link)}</link>{entry}</channel></rss>"
+
+
+@pytest.mark.parametrize("fmt", ["json", "atom"])
+def test_a_secret_of_ordinary_words_is_nowhere_in_the_folder_whatever_its_address_answers(origin, fmt):
+    stories = [
+        {"title": title, "url": f"/news/{n}", "date": f"2024-05-0{n + 1}"} for n, title in enumerate(TITLES)
+    ]
+    origin.serve("/town/news", news_page())
+    for path, target in (("/moved", "/town/news"), ("/lost", "/members/velvet-otter/ended")):
+        origin.script(f"{path}/velvet-otter", Reply(status=302, headers={"Location": target}))
+    lines = [
+        origin.serve("/feed/velvet-otter.xml", paid_feed(origin)),
+        origin.serve("/feed/velvet-heron.xml", paid_feed(origin, "/feed/velvet-heron.xml")),
+        origin.serve("/rss?member=velvet", paid_feed(origin)),
+        origin.serve("/api/velvet-otter", json.dumps(stories), content_type="application/json"),
+        origin.serve("/ended/velvet-otter", "<html><p>Your subscription has ended."),
+        origin.url("/moved/velvet-otter"),
+        origin.url("/lost/velvet-otter"),
+        origin.url("/gone/velvet otter"),
+        "htps://127.0.0.1/ann's/velvet-otter",
+    ]
+
+    result = batch("-d", "out", "-f", fmt, "--names", "readable", "--manifest", "out/m.json", lines=lines)
+
+    rows = json.loads(Path("out/m.json").read_bytes())
+    assert [row["item_count"] for row in rows] == [1, 1, 1, 5, 0, 5, 0, 0, 0]
+    assert not re.search("velvet|otter", published())
+    assert [row["source"] for row in rows[:7]] == [origin.url(f"/***#{hashed(url)}") for url in lines[:7]]
+    assert f"Skipped {lines[6]}:" in result.stderr
+
+
+def test_a_feed_whose_address_says_no_more_than_its_link_keeps_it(origin):
+    url = origin.serve("/town/harbour/rss.xml", paid_feed(origin, "/town/harbour/"))
+    batch(url, "--names", "readable", "--manifest", "m.json")
+    assert manifest()[0]["source"] == url
+    assert Path(f"127.0.0.1-town-harbour-rss.xml-{hashed(url)[:8]}.json").exists()
+
+
+def test_a_long_subdomain_is_shown_only_if_the_feeds_link_has_it():
+    source = "https://velvet-otter-lamp.feeds.example/rss"
+    assert SourceName(source).shown == f"https://***.feeds.example/***#{hashed(source)}"
+    assert "otter" not in SourceName(source).message("The host velvet-otter-lamp.feeds.example is unknown.")
+    assert SourceName(source, "https://velvet-otter-lamp.feeds.example/").shown == source
+
+
+def test_an_earlier_file_with_a_secret_in_its_name_is_renamed_and_keeps_its_times(origin):
+    url = origin.serve("/feed/velvet-otter", paid_feed(origin))
+    earlier = Path(f"out/127.0.0.1-feed-velvet-otter-{hashed(url)[:8]}.atom")
+    earlier.parent.mkdir()
+    feed = feedwright.extract(paid_feed(origin), url)
+    feed["items"][0]["revised"] = datetime(2020, 5, 1, tzinfo=UTC)
+    earlier.write_text(render_feed(feed, "atom"))
+
+    result = batch(url, "-d", "out", "-f", "atom", "--names", "readable")
+
+    path = Path(f"out/127.0.0.1-{hashed(url)[:8]}.atom")
+    assert list(Path("out").iterdir()) == [path]
+    assert feedparser.parse(path.read_bytes()).entries[0].updated.startswith("2020")
+    assert f"to {path.name}" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "links", [["https://port.example/town/quay", ""], ["", "https://port.example/town/quay"]]
+)
+def test_a_pages_file_keeps_its_name_over_a_day_without_stories(links):
+    for link in links:
+        path = SourceName("https://port.example/town/quay", link).readable_file(Path)
+        path.touch()
+    assert [one.name for one in Path().glob("port.example*")] == [path.name]
+    assert ("town-quay" in path.name) == bool(links[0])

@@ -1,7 +1,8 @@
 import pytest
 
 from feedwright.model.errors import InputError
-from feedwright.run.batch import read_lists, readable_name
+from feedwright.run.batch import read_lists
+from feedwright.run.batch_names import SourceName
 
 
 @pytest.fixture
@@ -56,7 +57,11 @@ def test_a_file_that_cannot_be_read_for_certain_is_refused(read, text):
         read(text)
 
 
-def test_readable_names_are_short_distinct_and_stay_in_their_folder():
+def test_readable_names_are_short_distinct_and_stay_in_their_folder(tmp_path):
+    def readable_name(url):
+        path = SourceName(url, link=url).readable_file(lambda stem: tmp_path / stem)
+        return str(path.relative_to(tmp_path))
+
     assert readable_name("https://ann:pw@www.example.org/%D0%BC%D0%B8%D1%80/?key=1")[:-9] == "example.org-мир"
     odd = [
         f"https://example.org/{path}" for path in ("a/b", "a-b", "A/b", "a/b?2", "..%2F..%5Cx", "新" * 500)

@@ -57,15 +57,16 @@ class Cover:
         return shown
 
 
-def cover_of(feed: Feed, *also_polled: str) -> Cover:
+def cover_of(feed: Feed, *also_polled: str, is_secret: bool = False) -> Cover:
     provenance = feed.get("provenance")
     # A served feed has an id, and its link already stands in for its address.
     polled = [provenance.get("effective_url", "") if provenance and "id" not in feed else "", *also_polled]
-    return Cover(polled, feed.get("link"), is_native="native_format" in feed)
+    return Cover(polled, feed.get("link"), is_native=is_secret or "native_format" in feed)
 
 
-def public_feed(feed: Feed) -> Feed:
-    cover, shown = cover_of(feed), feed.copy()
+def public_feed(feed: Feed, *, is_secret: bool = False) -> Feed:
+    """With `is_secret`, a page's address is hidden as a native feed's is."""
+    cover, shown = cover_of(feed, is_secret=is_secret), feed.copy()
     if feed.get("link"):
         shown["link"] = cover.link
     for key in ("title", "description"):
@@ -74,7 +75,7 @@ def public_feed(feed: Feed) -> Feed:
     if "items" in feed:
         shown["items"] = list(map(cover.item, feed["items"]))
     if (provenance := feed.get("provenance")) and (polled := provenance.get("effective_url")):
-        is_native = "native_format" in feed
+        is_native = is_secret or "native_format" in feed
         masked = cover.link if is_native else redact(polled)
         warnings = list(map(cover.warning, provenance.get("warnings", [])))
         shown["provenance"] = {**provenance, "effective_url": masked, "warnings": warnings}

@@ -45,7 +45,7 @@ def _without_value(parameter: re.Match[str]) -> str:
 def mask_address(text: str) -> str:
     """Like `redact`, and also without any part of an address that reads as a token and not as words.
 
-    It is for records that must tell addresses apart. What is made for others names no polled feed at all.
+    It cannot see a secret made of words, so what is made for others names no polled feed at all.
     """
     return _ADDRESS.sub(lambda address: address[1] + _masked(address[2]), redact(text))
 

@@ -10,22 +10,19 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from hashlib import sha1
 from pathlib import Path
 from tempfile import TemporaryFile
 from textwrap import indent
 from time import monotonic
 from typing import BinaryIO, Literal, NamedTuple
-from urllib.parse import unquote, urlsplit
 
 from feedwright.fetch.fetcher import Fetcher
 from feedwright.fetch.limiter import by_turns
 from feedwright.formats import FORMATS, render_feed
 from feedwright.formats.csv import to_csv
-from feedwright.model.addresses import host_of, normalize_address, typed_host
+from feedwright.model.addresses import typed_host
 from feedwright.model.errors import FeedwrightError, InputError
-from feedwright.model.feed import Feed
-from feedwright.model.secrets import mask_address, redact
+from feedwright.model.secrets import redact
 from feedwright.model.source import SourceEntry
 from feedwright.model.userfiles import WriteError, atomic_writer, write_atomically
 from feedwright.pipeline.cache import content_cache
@@ -34,11 +31,9 @@ from feedwright.pipeline.first_seen import with_first_seen
 from feedwright.pipeline.processes import reader_pool, usable_cores
 from feedwright.pipeline.selection import FeedResult
 from feedwright.pipeline.steps import Pipeline, each
+from feedwright.run.batch_names import SourceName, hashed_name
 from feedwright.settings import Settings
 from feedwright.watch.lists import EmptyListError, read_source_list
-
-# File systems allow 255 bytes.
-_READABLE_BYTES = 120
 
 # A file with more is hardly a list.
 _MOST_BAD_LINES = 50
@@ -46,21 +41,6 @@ _FULL_ADDRESS = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
 
 Listed = dict[str, InputError | None]
 """Each source once, in the list's order. A line that is no address comes with the reason."""
-
-
-def hashed_name(source: str) -> str:
-    return sha1(source.encode(errors="replace"), usedforsecurity=False).hexdigest()[:16]
-
-
-def readable_name(source: str) -> str:
-    """Host and path. The hash at the end parts addresses that differ only in query, case or punctuation."""
-    address = mask_address(normalize_address(source))
-    text = f"{host_of(address).removeprefix('www.')}/{unquote(urlsplit(address).path)}".lower()
-    words = re.sub(r"[^\w.]+", "-", text).encode()[:_READABLE_BYTES].decode(errors="ignore")
-    return f"{words.strip('-.')}-{hashed_name(source)[:8]}"
-
-
-NAMES: dict[str, Callable[[str], str]] = {"hash": hashed_name, "readable": readable_name}
 
 
 def read_lists(urls: Iterable[str], files: Iterable[str], *, opml_pages: bool = False) -> Listed:
@@ -166,14 +146,19 @@ class Batch:
     sources: Listed
     folder: Path
     fmt: str
-    names: str
-    """A key of `NAMES`."""
+    names: Literal["hash", "readable"]
     at_once: int
     use_cache: bool
     refresh: bool
 
-    def path_for(self, source: str) -> Path:
-        return self.folder / f"{NAMES[self.names](source)}.{FORMATS[self.fmt].extension}"
+    def path_for(self, name: SourceName) -> Path:
+        def path_of(stem: str) -> Path:
+            return self.folder / f"{stem}.{FORMATS[self.fmt].extension}"
+
+        try:
+            return path_of(hashed_name(name.source)) if self.names == "hash" else name.readable_file(path_of)
+        except OSError as error:
+            raise WriteError(f"Cannot rename a file in {self.folder}: {error.strerror}.") from error
 
 
 async def run_batch(batch: Batch, settings: Settings, record: Callable[[int, ManifestRow], None]) -> None:
@@ -200,47 +185,37 @@ async def _attempt(source: str, batch: Batch, settings: Settings, pipeline: Pipe
     if bad_line := batch.sources[source]:
         return _failure(source, bad_line, settings)
 
-    def write(feed: Feed, path: Path) -> None:
-        write_atomically(path, render_feed(with_first_seen(feed, batch.fmt, settings, path), batch.fmt))
+    def write(built: FeedResult) -> ManifestRow:
+        feed, provenance = built.feed, built.feed["provenance"]
+        name = SourceName.of(source, feed)
+        path = batch.path_for(name)
+        shown = name.feed(with_first_seen(feed, batch.fmt, settings, path))
+        write_atomically(path, render_feed(shown, batch.fmt))
+        warnings = provenance["warnings"] or ([] if feed["items"] else ["No items were found."])
+        return ManifestRow(
+            source=name.shown,
+            status="partial" if warnings else "success",
+            output_path=str(path),
+            cache_state=built.cache_state,
+            strategy=provenance["strategy"],
+            item_count=len(feed["items"]),
+            confidence=provenance["confidence"],
+            warnings=tuple(map(name.message, warnings)),
+        )
 
-    async def build_and_write(request: FeedDefinition) -> FeedResult:
-        built = await pipeline.build(request)
-        await asyncio.to_thread(write, built.feed, batch.path_for(source))
-        return built
+    async def build_and_write(request: FeedDefinition) -> ManifestRow:
+        return await asyncio.to_thread(write, await pipeline.build(request))
 
-    (built,) = await each(
+    (row,) = await each(
         [FeedDefinition(source, settings, typed=True, refresh=batch.refresh)], build_and_write
     )
-    if isinstance(built, FeedwrightError):
-        return _failure(source, built, settings)
-    feed = built.feed
-    provenance = feed["provenance"]
-    warnings = provenance["warnings"] or ([] if feed["items"] else ["No items were found."])
-    return ManifestRow(
-        source=_masked_source(source),
-        status="partial" if warnings else "success",
-        output_path=str(batch.path_for(source)),
-        cache_state=built.cache_state,
-        strategy=provenance["strategy"],
-        item_count=len(feed["items"]),
-        confidence=provenance["confidence"],
-        warnings=tuple(map(mask_address, warnings)),
-    )
+    return _failure(source, row, settings) if isinstance(row, FeedwrightError) else row
 
 
 def _failure(source: str, error: FeedwrightError, settings: Settings) -> ManifestRow:
-    masked = _masked_source(source)
-    text = mask_address(redact(str(error).replace(source, masked), settings.secrets()))
-    return ManifestRow(masked, "failure", error_type=type(error).__name__, error=text)
-
-
-def _masked_source(source: str) -> str:
-    """As it was written, which may be without a scheme, or mistyped."""
-
-    def masked(word: re.Match[str]) -> str:
-        return mask_address(f"https://{word[0]}").removeprefix("https://")
-
-    return re.sub(r"\S+", masked, source)
+    name = SourceName(source)
+    text = name.message(redact(str(error).replace(source, name.shown), settings.secrets()))
+    return ManifestRow(name.shown, "failure", error_type=type(error).__name__, error=text)
 
 
 def _check_writable(folder: Path) -> None:

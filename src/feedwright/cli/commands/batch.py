@@ -69,6 +69,7 @@ def command(settings: Settings, **given: Any) -> None:
     import asyncio
 
     from feedwright.run.batch import Batch, ManifestRow, open_manifest, read_lists, run_batch
+    from feedwright.run.batch_names import masked_source
 
     files = [path for path in (given["urls_file"], given["from_opml"]) if path is not None]
     if not (given["urls"] or files):
@@ -85,7 +86,7 @@ def command(settings: Settings, **given: Any) -> None:
         use_cache=not given["no_cache"],
         refresh=given["refresh"],
     )
-    counts = Counter[str]()
+    counts, addresses = Counter[str](), list(sources)
     with ExitStack() as stack:
         manifest = None
         if path := given["manifest"]:
@@ -97,10 +98,11 @@ def command(settings: Settings, **given: Any) -> None:
             counts[outcome.status] += 1
             if manifest:
                 manifest.add(position, outcome)
+            source = masked_source(addresses[position])
             if outcome.error:
-                log.warning("Skipped %s: %s", outcome.source, outcome.error)
+                log.warning("Skipped %s: %s", source, outcome.error)
             for warning in outcome.warnings:
-                log.info("%s: %s", outcome.source, warning)
+                log.info("%s: %s", source, warning)
             advance(counts["failure"])
 
         asyncio.run(run_batch(batch, settings, record))
