@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from feedwright.extraction.embedded import DataList
     from feedwright.extraction.spec import Memory, Spec
     from feedwright.extraction.spec.applying import Applied
+    from feedwright.extraction.spec.memory import Corrected
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\{\s*[\"}]|\[\s*[\[{\]])")
 
@@ -89,6 +90,8 @@ class Outcome:
     """None where the memory should stay as it is."""
     layout: int | None = None
     """To remember with it, where the ranking's own choice gave the drafts."""
+    corrections: dict[str, Corrected] | None = None
+    """To remember with it, for a list that the user chose."""
 
     @classmethod
     def of(cls, found: Analysis | DataList | None) -> Outcome:

@@ -98,7 +98,7 @@ def _learned(job: Job, outcome: Outcome, feed: Feed) -> Learned | None:
 
     is_same = job.memory and job.memory.spec.lists == spec.lists
     since = earlier.since if earlier and is_same else job.response.fetched_at.timestamp()
-    learned = Learned(Memory.of(spec, feed, outcome.layout).to_json(), since)
+    learned = Learned(Memory.of(spec, feed, outcome.layout, outcome.corrections).to_json(), since)
     return None if learned == earlier else learned
 
 

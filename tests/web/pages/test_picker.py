@@ -1,5 +1,6 @@
 """The preview and the picker, in a real Chromium."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
@@ -171,6 +172,32 @@ def test_clicks_correct_every_field_for_the_link_and_a_saved_source(page, expect
             for n in range(6)
         ]
     assert "Port bulletin 40" in server.get(f"/pick?{urlencode({'url': news, 'saved': 1})}").text
+
+
+def test_a_source_tells_of_a_lost_correction_until_it_is_made_again(page, expect, server, origin, news):
+    def correct_teaser(part):
+        page.get_by_role("link", name="Teaser", exact=True).click()
+        page.frame_locator("iframe").locator(part).nth(1).click()
+
+    origin.serve("/news", busy_page())
+    visit(page, server, "/pick", url=news, field="title")
+    page.frame_locator("iframe").locator(".other a").nth(1).click()
+    page.get_by_role("link", name="Wrong details?").click()
+    correct_teaser(".note a")
+    press(page, "Watch this")
+    press(page, "Poll now")
+    origin.serve(
+        "/news", re.sub(r'class="(\w+)"', r'class="\1-new"', busy_page()).replace("Filed from", "Sent by")
+    )
+    press(page, "Poll now")
+    expect(page.get_by_text("chosen for each story's teaser")).to_be_visible()
+
+    page.get_by_role("link", name="Wrong list or details?").click()
+    correct_teaser(".note-new a")
+    expect(cards(page).first).to_have_text("Port bulletin 40")
+    press(page, "Update the saved source")
+    press(page, "Poll now")
+    expect(page.get_by_text("chosen for each story's")).to_have_count(0)
 
 
 def test_a_field_is_corrected_by_keyboard_without_scripts(browser, expect, server, origin, news):

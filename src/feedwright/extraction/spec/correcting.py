@@ -19,6 +19,12 @@ from feedwright.model.options import ReadOptions
 from feedwright.page import Element, Page, Text
 
 FieldName = Literal["title", "date", "description", "image"]
+FIELD_WORDS: dict[FieldName, str] = {
+    "title": "title",
+    "date": "date",
+    "description": "teaser",
+    "image": "picture",
+}
 
 _UNSEEN = "script, style, template, svg, select, textarea, noscript"
 _EMPHASIS = frozenset({"b", "i", "em", "strong", "mark", "sup", "sub", "abbr", "code", "u"})
@@ -80,11 +86,30 @@ class Correction:
         element = next((element for element, name in self.parts.items() if name == part), None)
         if element is None:
             raise NoListingError("The page has changed since it was shown.", "Point at the part again.")
+        return self.spec_from(element)
+
+    def spec_from(self, element: Element) -> Spec:
         is_within = any(_run_holding(element, runs) for runs in self._cards)
         lists: list[ListSpec] = []
         for each, runs in zip(self._spec.lists, self._cards, strict=True):
             is_meant = _run_holding(element, runs) if is_within else runs
             lists += self._corrected(each, element, runs) if is_meant else [each]
+        return self._checked(lists)
+
+    def spec_using(self, field: Field) -> Spec:
+        """The spec that reads the field so in each list where that finds anything."""
+        lists: list[ListSpec] = []
+        for each, runs in zip(self._spec.lists, self._cards, strict=True):
+            lists += self._with_field(each, field, runs) if any(self._values(runs, field)) else [each]
+        return self._checked(lists)
+
+    def finds(self, field: Field) -> bool:
+        return any(any(self._values(runs, field)) for runs in self._cards)
+
+    def shown_by(self, element: Element) -> str:
+        return self._value([element], Field())
+
+    def _checked(self, lists: list[ListSpec]) -> Spec:
         spec = replace(self._spec, lists=tuple(lists))
         if self._links(spec) != self._links(self._spec):
             raise NoListingError("With that part, the feed would not keep its stories.", "Point at another.")
@@ -94,10 +119,13 @@ class Correction:
         field = self._field_for(element, runs)
         if field is None:
             raise NoListingError("That part cannot be told from those beside it.", "Point at another.")
+        if (old := each.fields.get(self._name)) and (run := _run_holding(element, runs)):
+            field = self._beside(old, field, run)
+        return self._with_field(each, field, runs)
+
+    def _with_field(self, each: ListSpec, field: Field, runs: list[Run]) -> list[ListSpec]:
         # The link would otherwise move with the title.
         fields = each.fields if each.infer or self._name != "title" else with_link(each.fields)
-        if (old := fields.get(self._name)) and (run := _run_holding(element, runs)):
-            field = self._beside(old, field, run)
         corrected = replace(each, fields=fields | {self._name: field})
         # A card with no such part stays in the feed, under the title that it had.
         return [corrected, each] if self._name == "title" and "" in self._values(runs, field) else [corrected]

@@ -25,6 +25,7 @@ from feedwright.extraction.spec.applying import apply_spec
 from feedwright.extraction.spec.deriving import groups_selected_by, is_sketch_of, sketch_spec
 from feedwright.extraction.spec.memory import Memory
 from feedwright.extraction.spec.model import Spec
+from feedwright.extraction.spec.refitting import with_corrections
 from feedwright.model.feed import Draft
 from feedwright.model.links import clean_link, resolve_link
 from feedwright.page import Page
@@ -120,6 +121,7 @@ def read_chosen(spec: Spec, job: Job) -> Outcome:
     if job.memory:
         outcome = _followed(spec, outcome, _Past(job.memory), job)
     if outcome.drafts:
+        outcome = with_corrections(outcome, job)
         outcome.to_remember = outcome.spec(job)
     else:
         outcome.warnings.append("The list that you chose is not on the page. It is kept in case it returns.")

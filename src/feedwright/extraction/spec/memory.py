@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from feedwright.extraction.spec.files import spec_from_data, spec_to_data
-from feedwright.extraction.spec.model import Spec, SpecError
+from feedwright.extraction.spec.model import Field, Spec, SpecError
 from feedwright.model.feed import Feed, Item
 
 _HOST_PREFIX = re.compile(r"^https?://(?:www\.)?")
@@ -39,6 +39,14 @@ class Known(NamedTuple):
             yield path.rpartition("/")[2].partition(".")[0], self.title.casefold(), self.day, "moved"
 
 
+class Corrected(NamedTuple):
+    """A field that the user had read from another part of the cards."""
+
+    field: Field
+    values: dict[str, int]
+    """By each story's link, a checksum of what the field gave. Empty while the page has no such part."""
+
+
 @dataclass(frozen=True, slots=True)
 class Memory:
     spec: Spec
@@ -46,10 +54,15 @@ class Memory:
     layout: int | None = None
     """Of the groups among which the ranking chose these stories, if it did."""
     confidence: float = 0.0
+    corrections: dict[str, Corrected] | None = None
+    """By the field's name. None where none were looked for."""
 
     @classmethod
-    def of(cls, spec: Spec, feed: Feed, layout: int | None) -> Memory:
-        return cls(spec, tuple(map(Known.of, feed["items"])), layout, feed["provenance"]["confidence"])
+    def of(
+        cls, spec: Spec, feed: Feed, layout: int | None, corrections: dict[str, Corrected] | None
+    ) -> Memory:
+        stories = tuple(map(Known.of, feed["items"]))
+        return cls(spec, stories, layout, feed["provenance"]["confidence"], corrections)
 
     def keep_ids(self, items: list[Item]) -> None:
         """Gives a known story its old id where a change of the page's form would give it a new one."""
@@ -69,14 +82,18 @@ class Memory:
                     break
 
     def to_json(self) -> str:
-        return json.dumps(
-            {
-                "spec": spec_to_data(self.spec),
-                "stories": self.stories,
-                "layout": self.layout,
-                "confidence": self.confidence,
-            }
-        )
+        data: dict[str, object] = {
+            "spec": spec_to_data(self.spec),
+            "stories": self.stories,
+            "layout": self.layout,
+            "confidence": self.confidence,
+        }
+        if self.corrections is not None:
+            data["corrections"] = [
+                (name, field.selector, field.source, field.place, values)
+                for name, (field, values) in self.corrections.items()
+            ]
+        return json.dumps(data)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Memory | None:
@@ -84,8 +101,16 @@ class Memory:
         try:
             data = json.loads(text)
             stories = tuple(Known(*map(str, each)) for each in data["stories"])
+            corrections = {
+                name: Corrected(Field(selector, source, place), dict(values))
+                for name, selector, source, place, values in data.get("corrections", ())
+            }
             return cls(
-                spec_from_data(data["spec"]), stories, data.get("layout"), float(data.get("confidence", 0))
+                spec_from_data(data["spec"]),
+                stories,
+                data.get("layout"),
+                float(data.get("confidence", 0)),
+                corrections if "corrections" in data else None,
             )
         except (ValueError, KeyError, TypeError, SpecError):
             return None

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse, Response
 
-from feedwright.extraction.spec import NoListingError, Spec, parse_spec
-from feedwright.extraction.spec.correcting import Correction, FieldName, Offer
+from feedwright.extraction.spec import Memory, NoListingError, Spec, parse_spec
+from feedwright.extraction.spec.correcting import FIELD_WORDS, Correction, FieldName, Offer
 from feedwright.model.links import clean_link
 from feedwright.model.response import Response as Fetched
+from feedwright.model.source import Source
 from feedwright.page import Page
 from feedwright.page.snapshot import START, SnapshotOptions, snapshot
 from feedwright.store import sources
@@ -36,12 +37,6 @@ from feedwright.web.served.refresh import ServedAddress
 
 router = APIRouter()
 
-_FIELD_WORDS: dict[FieldName, str] = {
-    "title": "title",
-    "date": "date",
-    "description": "teaser",
-    "image": "picture",
-}
 # The sandbox holds even where the snapshot is opened outside its frame.
 _SNAPSHOT_HEADERS = {
     "Content-Security-Policy": (
@@ -68,19 +63,21 @@ async def pick(
 ) -> Response:
     """`saved` starts from the list that was chosen for the address's source, with its corrections."""
     query = parse_choices(request.query_params.multi_items())
-    if saved:
-        source = await context.store.read(sources.find_by_address, request_for(query, context).address)
-        if source and (spec := source.options.chosen_list):
-            query = await with_spec(query, context, parse_spec(spec))
-    await _catch_up_with_preview(query, context)
+    served = ServedAddress(
+        request_for(query, context).address, query.full_text, query.example, query.chosen_list
+    )
+    source = await context.store.read(sources.find_by_address, served.url, "" if saved else served.variant)
+    await _catch_up_with(source, query, context)
+    if source and (spec := source.options.chosen_list):
+        # After a redesign, only what the polls have learned still fits the page.
+        memory = Memory.from_json(learned.memory) if (learned := source.state.learned) else None
+        query = await with_spec(query, context, memory.spec if memory else parse_spec(spec))
     return await _picker(request, context, query, field, plain)
 
 
-async def _catch_up_with_preview(query: FeedQuery, context: Context) -> None:
-    """Polls pass the cache by, so its copy of the page may be older than the preview."""
+async def _catch_up_with(source: Source | None, query: FeedQuery, context: Context) -> None:
+    """Polls pass the cache by, so its copy of the page may be older than the stories that the user saw."""
     wanted, ttl = request_for(query, context), context.settings.content_ttl
-    served = ServedAddress(query.addresses()[0], query.full_text, query.example, query.chosen_list)
-    source = await context.store.read(sources.find_by_address, served.url, served.variant)
     if source and (read_at := source.state.last_success_at) and not context.settings.render:
         pages, age = context.pipeline.pages, (datetime.now(UTC) - read_at).total_seconds()
         await pages.keep(
@@ -117,7 +114,7 @@ async def _picker(
         chosen=pairs_of(query),
         untaught=pairs_of(without_list(query)),
         lists=other_lists(clusters, built.feed),
-        fields=_FIELD_WORDS if can_correct else {},
+        fields=FIELD_WORDS if can_correct else {},
         field=field,
         offers=offers,
         plain=plain,
@@ -167,7 +164,7 @@ async def pick_part(
     except NoListingError as error:
         return await _picker(request, context, query, field, plain, problem=Problem.of(error))
     preview = to_preview(request, await with_spec(query, context, corrected))
-    return saying(preview, f"Each {_FIELD_WORDS[field]} now comes from the part that you chose.")
+    return saying(preview, f"Each {FIELD_WORDS[field]} now comes from the part that you chose.")
 
 
 @router.get("/snapshot")

@@ -17,6 +17,7 @@ from feedwright.model.source import Source, SourceEntry
 from feedwright.pipeline.history import newest_wanted
 from feedwright.query.filters import ItemFilter
 from feedwright.store import outbox, sources
+from feedwright.watch.head import public_head
 from feedwright.watch.sources import entries_of, find_saved, set_paused
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.activity import standing_of, title_of, with_activity
@@ -69,6 +70,7 @@ async def _page(
         "source.html",
         problem.status if problem else 200,
         shown=shown,
+        warnings=public_head(source)["provenance"]["warnings"],
         latest=await context.store.read(
             newest_wanted, [source.id], ItemFilter(limit=_LATEST_STORIES), context.settings
         ),
