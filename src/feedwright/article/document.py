@@ -57,7 +57,8 @@ def _body(article: Article) -> str:
 
 def _credits(article: Article) -> list[str]:
     date = article["published_date"]
-    return [text for text in (article["author"], date.date().isoformat() if date else None) if text]
+    wall = "Only the teaser before a paywall" if article["metadata"].get("paywalled") else None
+    return [text for text in (article["author"], date.date().isoformat() if date else None, wall) if text]
 
 
 _FORMATS: dict[str, Callable[[Article], str]] = {

@@ -16,13 +16,14 @@ from feedwright.article.byline import find_author, names_in
 from feedwright.article.continuation import without_page_number
 from feedwright.article.extractors import SHORTEST_ARTICLE, Candidate, Chain
 from feedwright.article.metadata import Declared, find_title, lines_around
+from feedwright.article.paywall import is_teaser
 from feedwright.article.pdf import PdfError, is_pdf, read_pdf
 from feedwright.article.published import find_date
 from feedwright.article.summary import summarize
 from feedwright.article.words import count_words
 from feedwright.dates import DateReader
 from feedwright.model.article import Article
-from feedwright.model.errors import ContentError
+from feedwright.model.errors import ContentError, FeedwrightError
 from feedwright.model.fetch_errors import FetchError
 from feedwright.model.options import ReadOptions
 from feedwright.model.secrets import redact
@@ -61,6 +62,20 @@ class ArticleReading(NamedTuple):
     interruption: FetchError | None = None
     """Why a later page did not come."""
 
+    @property
+    def paywall(self) -> NoArticleError | None:
+        if not self.article["metadata"].get("paywalled"):
+            return None
+        return NoArticleError(
+            redact(f"{self.article['url']} shows only the teaser before a paywall."),
+            "If you subscribe, export your browser's cookies and pass them with --cookies.",
+        )
+
+    @property
+    def shortfall(self) -> FeedwrightError | None:
+        """Why the text is not the whole story."""
+        return self.interruption or self.paywall
+
 
 def read_article(
     content: bytes | str | Page,
@@ -69,15 +84,17 @@ def read_article(
     chain: Chain,
     options: ReadOptions,
     hints: KnownFacts,
-    shortest: int = SHORTEST_ARTICLE,
+    *,
+    is_opening: bool = True,
 ) -> ArticleReading:
-    """Raises NoArticleError, which says what each extractor found."""
+    """Raises NoArticleError, which says what each extractor found. `is_opening` is false for a later page."""
     is_cut = False
     if isinstance(content, bytes) and is_pdf(content):
         source, (page, story, is_cut) = "pdf", _pdf_story(content, url, hints)
     else:
         page = _story_page(content, url, content_type)
-        source, story = _first_answer(page, chain, shortest)
+        # A last page may hold a single sentence.
+        source, story = _first_answer(page, chain, SHORTEST_ARTICLE if is_opening else 1)
     html = story.html
     blocks = text_blocks(layout_of(html))
     text = plain_text(blocks)
@@ -102,6 +119,8 @@ def read_article(
         source=source,
         metadata={"top_image": _top_image(declared, html), "keywords": keywords, "summary": summary},
     )
+    if is_teaser(declared, text, article["word_count"], is_opening=is_opening):
+        article["metadata"]["paywalled"] = True
     reading = ArticleReading(article, fingerprints(blocks), (url,))
     return cut_short(reading, url, "The PDF is too long.") if is_cut else reading
 
@@ -112,6 +131,10 @@ def joined(parts: Sequence[ArticleReading]) -> ArticleReading:
         return parts[0]
     article = _with_markup(parts[0].article, "".join(part.article["content_html"] for part in parts))
     article["title"] = without_page_number(article["title"])
+    # Any page but the last is short of the whole by nature.
+    article["metadata"].pop("paywalled", None)
+    if parts[-1].paywall:
+        article["metadata"]["paywalled"] = True
     marks = dict.fromkeys(mark for part in parts for mark in part.fingerprints)
     return ArticleReading(article, list(marks), tuple(url for part in parts for url in part.addresses))
 

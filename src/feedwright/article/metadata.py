@@ -61,6 +61,11 @@ class Declared:
                 return found
         return []
 
+    def values(self, key: str) -> list[object]:
+        """What the story and its page have for `key`, of any type."""
+        found = (subject[key] for subject in self._subjects if key in subject)
+        return [member for value in found for member in (value if isinstance(value, list) else [value])]
+
     def meta(self, *names: str) -> list[str]:
         return [self.page.meta[name] for name in names if name in self.page.meta]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from feedwright.article.continuation import NextPage, next_page
 from feedwright.article.extraction import ArticleReading, KnownFacts, NoArticleError, read_article
-from feedwright.article.extractors import SHORTEST_ARTICLE, build_chain
+from feedwright.article.extractors import build_chain
 from feedwright.article.pdf import is_pdf
 from feedwright.article.wrappers import wrapped_address
 from feedwright.model.errors import FeedwrightError
@@ -34,12 +34,12 @@ def read_part(response: Response, settings: Settings, known: KnownFacts, number:
     url, content_type = response.url, response.content_type
     is_page = "html" in (content_type or "html") and not is_pdf(response.body)
     page = Page(response.body, url, content_type) if is_page else None
-    # A last page may hold a single sentence.
-    shortest = SHORTEST_ARTICLE if number == 1 else 1
     outcome: ArticleReading | FeedwrightError
     try:
         chain = {} if is_pdf(response.body) else build_chain(settings)
-        outcome = read_article(page or response.body, url, content_type, chain, options, known, shortest)
+        outcome = read_article(
+            page or response.body, url, content_type, chain, options, known, is_opening=number == 1
+        )
         words = outcome.article["word_count"]
     except NoArticleError as error:
         outcome, words = error, 0

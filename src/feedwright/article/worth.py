@@ -27,7 +27,9 @@ _SIZE_IN_NAME = re.compile(r"[-_@](?:\d+x\d*|scaled|thumb\w*|small|medium|large)
 
 
 def is_worse(article: Article, item: Item) -> bool:
-    """Whether the page shows less than the feed did, as before a paywall, or only what stands around a picture."""
+    """Whether the page shows a paywall's teaser, less than the feed did, or only what stands around a picture."""
+    if article["metadata"].get("paywalled"):
+        return True
     own, text = own_text(item), article["content"]
     if len(" ".join(text.split())) < len(" ".join(own.split())):
         return True

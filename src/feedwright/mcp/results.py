@@ -77,6 +77,7 @@ class Story(BaseModel):
     language: Name | None
     word_count: int = Field(description="Of the whole story.")
     text: str
+    paywalled: bool = Field(default=False, description="The text is only the teaser before a paywall.")
     archived_at: datetime | None = Field(description="When the archive read it. Null if it was fetched now.")
     next_offset: int | None = Field(
         description="The offset that gives the rest of the text. Null at its end."

@@ -130,6 +130,7 @@ class Tools:
             language=article["language"],
             word_count=article["word_count"],
             text=article["content"][offset:end],
+            paywalled=reading.paywall is not None,
             next_offset=end if end < len(article["content"]) else None,
             archived_at=None,
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from feedwright.model.query import And, Query
 
@@ -14,6 +14,8 @@ class ArticleMetadata(TypedDict):
     keywords: list[str]
     summary: str
     """A few sentences taken from the text."""
+    paywalled: NotRequired[bool]
+    """Present, and true, where the text is only the teaser before a paywall."""
 
 
 class Article(TypedDict):

@@ -183,7 +183,7 @@ class FullText:
             ]
 
         yield add_text
-        if failures := [one for one in outcomes.values() if isinstance(one, FeedwrightError)]:
+        if failures := list(filter(None, map(_why_no_text, outcomes.values()))):
             message = "%d of %d items have no full text. The first: %s"
             log.warning(message, len(failures), len(outcomes), failures[0].message)
 
@@ -220,8 +220,8 @@ class FullText:
                 read[position] = outcome = _lacks_page(item, uses) or await self._read(
                     item, definition, options
                 )
-                if isinstance(outcome, FeedwrightError):
-                    log.info("No full text for '%s': %s", item["title"], outcome.message)
+                if failure := _why_no_text(outcome):
+                    log.info("No full text for '%s': %s", item["title"], failure.message)
                 if on_read:
                     await on_read(item, await asyncio.to_thread(judged, item, outcome))
                 return outcome
@@ -257,6 +257,10 @@ async def all_of(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
     return [task.result() for task in tasks]
+
+
+def _why_no_text(outcome: Outcome) -> FeedwrightError | None:
+    return outcome.paywall if isinstance(outcome, ArticleReading) else outcome
 
 
 def with_article(item: Item, article: Article) -> Item:

@@ -79,10 +79,12 @@ class Archivist:
     def record(self, source: Source, item: Item, outcome: Outcome | None) -> Record:
         """With no `outcome`, of what the feed gave."""
         now, article = self.clock(), outcome.article if isinstance(outcome, ArticleReading) else None
+        # A teaser leaves the story unread, so that a crawl with a subscriber's cookies asks for it again.
+        is_read = article and not article["metadata"].get("paywalled")
         if article and not is_worse(article, item):
             text, html = article["content"], article["content_html"]
         else:
-            text, html = own_text(item) if article or "content" in item else "", ""
+            text, html = own_text(item) if is_read or "content" in item else "", ""
         filled = with_article(item, article) if article else item
         record = Record(
             title=item["title"] or (article["title"] if article else ""),
@@ -101,7 +103,7 @@ class Archivist:
             categories=tuple(item.get("categories", ())),
             image=filled["image"],
             published_at=filled["pubdate"],
-            crawled_at=now if article else None,
+            crawled_at=now if is_read else None,
             created_at=now,
         )
         failure = _failure(outcome)
@@ -120,7 +122,7 @@ class Archivist:
 
 
 def _failure(outcome: Outcome | None) -> FeedwrightError | None:
-    return outcome.interruption if isinstance(outcome, ArticleReading) else outcome
+    return outcome.shortfall if isinstance(outcome, ArticleReading) else outcome
 
 
 def name_of(source: Source) -> str:

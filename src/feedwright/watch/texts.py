@@ -100,7 +100,7 @@ def _attach(
         return
     for one in stories.by_ids(connection, item_ids):
         item, record = one.item, read.get(one.archive_link)
-        if record and record.crawled_at:
+        if record:
             item = completed(item, record.content_html, record.published_at, record.image, record.author)
         tries = one.text.tries
         again = one.archive_link in to_retry and tries < len(_RETRY_WAITS)

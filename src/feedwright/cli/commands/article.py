@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from feedwright.cli import options
+from feedwright.cli.logs import log
 from feedwright.cli.output import write_output
 from feedwright.cli.reading_options import read_local
 
@@ -42,6 +43,8 @@ def command(
         reading = read_article(local.content, local.url, None, chain, read_options, KnownFacts())
     else:
         reading = _fetch(url or "", settings)
+    if wall := reading.paywall:
+        log.warning("%s", wall.message, extra={"code": wall.code, "hint": wall.hint})
     write_output(format_article(reading.article, fmt, read_options.zone), output)
 
 
