@@ -91,13 +91,12 @@ def read_article(
     is_cut = False
     if isinstance(content, bytes) and is_pdf(content):
         source, (page, story, is_cut) = "pdf", _pdf_story(content, url, hints)
+        blocks = text_blocks(layout_of(story.html))
     else:
         page = _story_page(content, url, content_type)
         # A last page may hold a single sentence.
-        source, story = _first_answer(page, chain, SHORTEST_ARTICLE if is_opening else 1)
-    html = story.html
-    blocks = text_blocks(layout_of(html))
-    text = plain_text(blocks)
+        source, story, blocks = _first_answer(page, chain, SHORTEST_ARTICLE if is_opening else 1)
+    html, text = story.html, plain_text(blocks)
 
     declared = Declared(page)
     title, headline = find_title(declared, hints.title)
@@ -214,8 +213,8 @@ def _story_page(content: bytes | str | Page, url: str, content_type: str | None)
     return page
 
 
-def _first_answer(page: Page, chain: Chain, shortest: int) -> tuple[str, Candidate]:
-    """The name of the first extractor that finds enough text, and its story with the markup made safe."""
+def _first_answer(page: Page, chain: Chain, shortest: int) -> tuple[str, Candidate, list[Block]]:
+    """The name of the first extractor that finds enough text, its story made safe, and that story's text."""
     outcomes = []
     for name, extract in chain.items():
         try:
@@ -225,9 +224,10 @@ def _first_answer(page: Page, chain: Chain, shortest: int) -> tuple[str, Candida
             outcomes.append(f"{name} failed ({error!r})")
             continue
         html = tidied(sanitize_html(story.html, page.base_url))
-        length = len(plain_text(text_blocks(layout_of(html))))
+        blocks = text_blocks(layout_of(html))
+        length = len(plain_text(blocks))
         if length >= shortest:
-            return name, replace(story, html=html)
+            return name, replace(story, html=html), blocks
         outcomes.append(f"{name} found {length} characters")
     raise NoArticleError(
         f"No story of {SHORTEST_ARTICLE} characters or more is on {page.url}: {', '.join(outcomes)}.",
