@@ -27,3 +27,9 @@ def require_chromium():
 def browser_settings(**values):
     """The sandbox is off because containers seldom allow it, and the pages are our own."""
     return Settings(**{"chromium_path": require_chromium(), "chromium_sandbox": False} | values)
+
+
+def press(scope, name, role="button"):
+    """Clicks a control of a page, or of a part of one, and waits for the page that it leads to."""
+    with getattr(scope, "page", scope).expect_navigation():
+        scope.get_by_role(role, name=name, exact=True).first.click()

@@ -35,3 +35,11 @@ def page(browser):
         tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         yield tab
         assert faults == []
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    return expect

@@ -1,9 +1,11 @@
 """From an empty home to a topic that alerts a webhook and a mailbox, with nothing but the screens."""
 
+import re
 import time
 from datetime import UTC, datetime
 
 from feedwright.model.feed import Draft
+from tests.support.chromium import press
 from tests.support.server import serving
 from tests.support.smtp import PASSWORD, USERNAME, MailServer
 from tests.support.stories import PAGE, rss
@@ -29,11 +31,6 @@ class Outlet:
         return self.origin.serve(f"{self._path}.xml", rss(self._drafts).replace(PAGE, self.origin.url("/")))
 
 
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=role == "button").first.click()
-
-
 def until(condition):
     deadline = time.monotonic() + 180
     while not condition():
@@ -55,7 +52,7 @@ def add_channel(page, kind, **fields):
     press(page, "Channels", "link")
     if page.get_by_role("link", name="Add a channel").count():
         press(page, "Add a channel", "link")
-    press(page, kind, "link")
+    press(page, re.compile(f"^{kind}"), "link")
     for name, value in fields.items():
         page.locator(f"[name={name}]").fill(str(value))
     press(page, "Save")

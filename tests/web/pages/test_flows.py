@@ -3,29 +3,16 @@
 from urllib.parse import urlencode
 
 import feedparser
-import pytest
 
 from feedwright.extraction.spec import parse_spec
 from feedwright.store import sources
+from tests.support.chromium import press
 from tests.support.gazette import HEADLINES, NEWS, NOTICES, front_page
 from tests.support.server import serving
 
 
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
-
-
 def preview(page, server, url, **choices):
     page.goto(f"{server.url}/?{urlencode({'url': url, **choices})}")
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).click()
 
 
 def cards(page):

@@ -9,6 +9,7 @@ from feedwright.deliver import stored
 from feedwright.model.source import SourceEntry, SourceOptions
 from feedwright.store import sources
 from feedwright.watch.sources import add_source, entries_of
+from tests.support.chromium import press
 from tests.support.gazette import NEWS, front_page
 from tests.support.origin import Reply
 from tests.support.server import serving
@@ -16,19 +17,6 @@ from tests.support.smtp import PASSWORD, USERNAME, MailServer
 from tests.support.webhook import SECRET, WebhookReceiver
 
 PHONE = {"width": 340, "height": 640}
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=15_000)
-    return expect
-
-
-def press(scope, name):
-    with getattr(scope, "page", scope).expect_navigation():
-        scope.get_by_role("button", name=name, exact=True).click()
 
 
 def fill(page, **values):

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 import feedparser
-import pytest
 
 from feedwright.web.pages import preview
+from tests.support.chromium import press
 from tests.support.gazette import HEADLINES, NEWS, NOTICES, front_page
 
 PHONE = {"width": 360, "height": 700}
@@ -40,21 +40,8 @@ def busy_page():
 <nav><ul>{MENU}</ul></nav><main>{cards}</main><aside><ul>{PAPERS}</ul><p>{SECTIONS}</p></aside>{BANNERS}"""
 
 
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=20_000)
-    return expect
-
-
 def visit(page, server, target, **choices):
     page.goto(f"{server.url}{target}?{urlencode(choices)}")
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).click()
 
 
 def cards(page):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.chromium import press
 from tests.support.chronicle import Chronicle, path, story
 from tests.support.coast import STRIKE, Coast, archive_all
 from tests.support.newsroom import Newsroom, text_of
@@ -12,14 +13,6 @@ from tests.support.origin import Origin, Reply
 from tests.support.server import entries, save, serving
 
 MARKUP = "<img src=x onerror=alert(1)> Zeppelin & co"
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
 
 
 @pytest.fixture(scope="module")
@@ -48,11 +41,6 @@ def topic(server, **fields):
     ]
     yield slug
     server.request("DELETE", f"/api/topics/{slug}")
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).click()
 
 
 def downloaded(page, name):
