@@ -5,6 +5,7 @@ The ids are newsworker's. Changing how one is made shows every subscriber their 
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from hashlib import md5
 from typing import cast
@@ -14,6 +15,8 @@ from feedwright.model.links import clean_link, doubtful_parameters, resolve_link
 
 # A draft with its cleaned link, spelled as the source spells it.
 _Linked = tuple[Draft, str | None]
+# Sphinx, DocBook, pandoc and MkDocs count off the headings whose words make no anchor.
+_COUNTED_ANCHOR = re.compile(r"#(?:id[mp]?|section-?|_)(\d{0,15})$")
 
 
 def finish_items(drafts: list[Draft], page_url: str, *, native: bool = False) -> list[Item]:
@@ -22,7 +25,7 @@ def finish_items(drafts: list[Draft], page_url: str, *, native: bool = False) ->
     A draft's link should come from `join_link`: newsworker hashes a link before any quoting.
     """
     linked = _without_repeats(list(zip(drafts, _clean_links(drafts), strict=True)))
-    handles = [_native_handles(*pair) if native else _page_handles(pair[1], page_url) for pair in linked]
+    handles = [_native_handles(*pair) for pair in linked] if native else _page_handles(linked, page_url)
     uses = Counter(handle for own in handles for handle in set(own))
     items: dict[str, Item] = {}
     for (draft, link), own in zip(linked, handles, strict=True):
@@ -84,8 +87,16 @@ def _days_differ(one: Draft, other: Draft) -> bool:
     return abs(one.pubdate - other.pubdate).days > 0
 
 
-def _page_handles(link: str | None, page_url: str) -> list[str]:
-    return [f"link:{link}"] if link and link != page_url else []
+def _page_handles(linked: list[_Linked], page_url: str) -> list[list[str]]:
+    """An anchor that is counted from the top passes to each new entry in turn, so the title stands in for it."""
+    counted = {
+        at: anchor for at, (_, link) in enumerate(linked) if link and (anchor := _COUNTED_ANCHOR.search(link))
+    }
+    numbers = [int(anchor[1] or 0) for anchor in counted.values()]
+    handles = [[f"link:{link}"] if link and link != page_url else [] for _, link in linked]
+    for at, anchor in counted.items() if numbers == sorted(numbers) else ():
+        handles[at] = [f"link:{anchor.string[: anchor.start()]}#{linked[at][0].title}"]
+    return handles
 
 
 def _native_handles(draft: Draft, link: str | None) -> list[str]:

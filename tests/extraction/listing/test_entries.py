@@ -162,3 +162,18 @@ def test_a_release_with_a_page_of_its_own_that_only_its_date_names():
         lambda s: f"<article><a href='/log/{s.day}'>{s.shown}</a><h3>Fixes</h3>{changes(s)}</article>"
     )
     assert [title for title, _, _ in rows(read(page(html)))] == [s.shown for s in STORIES[:6]]
+
+
+@pytest.mark.parametrize("anchor", ["id{}", "section-{}", "_{}"])
+def test_a_new_release_does_not_take_the_id_of_the_one_whose_anchor_it_takes(anchor):
+    def ids(stories):
+        html = "".join(
+            f"<section id='{anchor.format(at + 1)}'><h2>{version(s)}</h2>{changes(s)}</section>"
+            for at, s in enumerate(stories)
+        )
+        return [item["unique_id"] for item in read(page(html, heading="Changelog"))["items"]]
+
+    before, after = ids(STORIES[1:5]), ids(STORIES[:5])
+    assert len(before) == 4
+    assert after[1:] == before
+    assert after[0] not in before
