@@ -62,8 +62,7 @@ class Fitting:
 
     def __init__(self, samples: list[Sample], seed: int) -> None:
         self.folds = {sample.site: crc32(f"{sample.site}{seed}".encode()) % FOLDS for sample in samples}
-        shipped = json.loads(WEIGHTS_FILE.read_bytes())
-        self.fitted = {name: [shipped.get(name)] * (FOLDS + 1) for name in RECIPES}
+        self.fitted: dict[str, list[dict[str, float]]] = {}
         self._models: dict[tuple[str, int], Model] = {}
 
     def fit(self, name: str, questions: list[Question]) -> None:
@@ -75,13 +74,12 @@ class Fitting:
         """One that has seen nothing of the sample's site."""
         key = name, self.folds[sample.site]
         if key not in self._models:
-            self._models[key] = Model(self.fitted[name][key[1]])
+            self._models[key] = Model.of(self.fitted[name][key[1]])
         return self._models[key]
 
     def write(self) -> None:
-        compact = json.JSONEncoder(separators=(",", ":")).encode
-        lines = [f"{json.dumps(name)}:{compact(own[-1])}" for name, own in self.fitted.items()]
-        WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        shipped = {name: own[-1] for name, own in self.fitted.items()}
+        WEIGHTS_FILE.write_text(json.dumps(shipped, indent=1) + "\n")
 
 
 def yes_or_no(example: Example, features: dict[str, float], is_right: bool, weight: float = 1) -> Question:

@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from listing_fields import Question
 from scipy.optimize import minimize
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 
 class Recipe(NamedTuple):
     penalty: float
-    trees: int = 0
     rising: str = ""
     """More of these features never speaks against a candidate, and more of the next never for it. With few
     pages to learn from, such bounds keep a model from explaining one site's habits."""
@@ -34,36 +32,12 @@ class Table:
         signs = dict.fromkeys(recipe.rising.split(), 1) | dict.fromkeys(recipe.falling.split(), -1)
         self.directions = np.array([signs.get(name, 0) for name in self.names])
 
-    def fit(self, held_out: set[str]) -> dict[str, Any]:
-        """The mean, in log odds, of a linear model and of any boosted trees."""
+    def fit(self, held_out: set[str]) -> dict[str, float]:
         weights = self.weights * np.array([site not in held_out for site in self.sites])
         used = weights[self.question] > 0
-        x, y, question = self.x[used], self.y[used], self.question[used]
-        share = 0.5 if self.recipe.trees else 1.0
-        slopes, bias = self._linear(x, y, question, weights)
-        bias, trees = bias * share, []
-        if self.recipe.trees:
-            boosted = HistGradientBoostingClassifier(
-                max_iter=self.recipe.trees,
-                max_depth=3,
-                learning_rate=0.18,
-                l2_regularization=1.0,
-                min_samples_leaf=15,
-                max_features=0.25,
-                max_bins=32,
-                monotonic_cst=self.directions,
-                early_stopping=False,
-                random_state=0,
-            ).fit(x, y, sample_weight=weights[question])
-            # scikit-learn has no public view of these trees.
-            bias += share * boosted._baseline_prediction.item()
-            trees = [_tree(stage[0].nodes, 0, share) for stage in boosted._predictors]
-        return {
-            "bias": round(bias, 3),
-            "linear": dict(zip(self.names, (slopes * share).round(4).tolist(), strict=True)),
-            "centres": np.average(x, axis=0, weights=weights[question]).round(2).tolist(),
-            "trees": trees,
-        }
+        slopes, bias = self._linear(self.x[used], self.y[used], self.question[used], weights)
+        named = sorted(zip(self.names, slopes.round(3).tolist(), strict=True))
+        return {"bias": round(bias, 3)} | {name: slope for name, slope in named if slope}
 
     def _linear(self, x: Any, y: Any, question: Any, weights: Any) -> tuple[Any, float]:
         """A conditional logit in which "none" scores 0. With one candidate that is a logistic regression."""
@@ -87,17 +61,8 @@ class Table:
         return slopes, float(best[-1] - slopes @ centres)
 
 
-def _tree(nodes: Any, at: int, share: float) -> Any:
-    node = nodes[at]
-    if node["is_leaf"]:
-        return round(float(node["value"]) * share, 3)
-    branches = [_tree(nodes, int(node[side]), share) for side in ("left", "right")]
-    return [int(node["feature_idx"]), round(float(node["num_threshold"]), 4), *branches]
-
-
 _OF_GROUPS = Recipe(
     penalty=6,
-    trees=70,
     rising="""
         after_heading anchors below_page beside_main_cards bulk bulk_of_largest card_heading card_is_article
         card_is_item card_is_story closeness date_in_address date_near dated dated_stories dated_stories_of_largest
@@ -123,7 +88,6 @@ RECIPES = {
     "joins": _OF_GROUPS,
     "reading": Recipe(
         penalty=1.5,
-        trees=90,
         rising=_OF_GROUPS.rising
         + """
             fills_plain_page front_with_news listed_share named_news own_index styled_as_many

@@ -110,9 +110,10 @@ def _cluster(number: int, group: Group, page_index: PageIndex, chosen: bool, tex
 
 def _reasons(group: Group) -> tuple[list[str], list[str]]:
     """The measurements that moved the score most, up and down, among those that can be put in words."""
-    influences = shipped_models().main.influences(group.features)
+    slopes = shipped_models().main.slopes
+    influences = {name: slopes[name] * (group.features[name] - 0.5) for name in _SIGNS}
     strengths, weaknesses = list[str](), list[str]()
-    for name in sorted(_SIGNS.keys() & influences.keys(), key=lambda name: (-abs(influences[name]), name)):
+    for name in sorted(_SIGNS, key=lambda name: (-abs(influences[name]), name)):
         sign, is_high, influence = _SIGNS[name], group.features[name] >= 0.5, influences[name]
         phrase, helps = sign.high if is_high else sign.low, is_high == sign.is_good
         if phrase and (influence if helps else -influence) > _LEAST_INFLUENCE:

@@ -35,9 +35,6 @@ _YEAR_TAB = re.compile(r"(?:19|20)\d\d\D{0,2}")
 _HEADING_REACH = 12
 _MOST_DATES_OF_A_CARD = 6
 _MOST_DAYS_COMPARED = 8
-_INSIDE = dict.fromkeys(
-    ["above", "below", "carried", "other_side", "like_inside", "lone", "lone_heading"], 0.0
-)
 
 Column = list[DateSpan | None]
 """A date, or none, for each card of a list."""
@@ -73,10 +70,9 @@ def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
             in_title = card.title and card.title.date_span is span and span.match.rest
             if span.stands_alone and not in_title:
                 lacking.discard(at)
-    columns = [(column, _INSIDE) for column in inside.values()]
+    columns: list[tuple[Column, Features]] = [(column, {}) for column in inside.values()]
     if lacking:
-        borrowed = [*_carried_down(list(inside.values()), cards), *_outside(cards, set(inside), page_index)]
-        columns += [(column, _INSIDE | signs) for column, signs in borrowed]
+        columns += [*_carried_down(list(inside.values()), cards), *_outside(cards, set(inside), page_index)]
     candidates: list[list[Dating]] = [[] for _ in cards]
     measured: list[Features] = []
     for slot, (column, signs) in enumerate(columns):
@@ -86,7 +82,7 @@ def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
         of_column["reach"] = len(spans) / len(cards)
         measured.append(of_column)
         for at, own in enumerate(column):
-            if own and (signs is _INSIDE or at in lacking):
+            if own and (not signs or at in lacking):
                 candidates[at].append(Dating(slot, "", own, of_column))
     # A front page is in no order at all, so disorder tells only against a column that has a more orderly rival.
     for own_signs in measured:

@@ -9,7 +9,7 @@ from functools import cache
 from math import exp
 from operator import itemgetter, mul
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
@@ -23,35 +23,22 @@ _CLEAR = 2.0
 _OWN_SHARE = 0.4
 
 
-class Model:
-    """A linear model plus boosted trees."""
+class Model(NamedTuple):
+    """A logistic regression. A feature that is left out counts as zero."""
 
-    def __init__(self, fitted: Mapping[str, Any]) -> None:
-        self._names: list[str] = list(fitted["linear"])
-        self._values = itemgetter(*self._names)
-        self._slopes: list[float] = list(fitted["linear"].values())
-        self._centres: list[float] = fitted["centres"]
-        self._bias: float = fitted["bias"]
-        # A tree is a leaf's value, or [feature's position, threshold, tree for at most, tree for above].
-        self._trees: list[Any] = fitted["trees"]
+    bias: float
+    slopes: defaultdict[str, float]
 
-    def log_odds(self, features: Mapping[str, float]) -> float:
-        values = self._values(features)
+    @classmethod
+    def of(cls, fitted: Mapping[str, float]) -> Model:
+        return cls(fitted["bias"], defaultdict(float, fitted))
+
+    def log_odds(self, features: Features) -> float:
         # Many values are booleans, with which Python is far quicker when the float comes first.
-        total: float = self._bias + sum(map(mul, self._slopes, values))
-        for node in self._trees:
-            while type(node) is list:
-                node = node[2] if node[1] >= values[node[0]] else node[3]
-            total += node
-        return total
+        return self.bias + sum(map(mul, map(self.slopes.__getitem__, features), features.values()))
 
-    def probability(self, features: Mapping[str, float]) -> float:
+    def probability(self, features: Features) -> float:
         return 1 / (1 + exp(-max(self.log_odds(features), -30)))
-
-    def influences(self, features: Mapping[str, float]) -> Features:
-        """How far each measurement moves the linear part from where a typical value would leave it."""
-        rows = zip(self._names, self._values(features), self._centres, self._slopes, strict=True)
-        return {name: (value - centre) * slope for name, value, centre, slope in rows}
 
 
 class Models(NamedTuple):
@@ -72,7 +59,7 @@ class Models(NamedTuple):
 
 @cache
 def shipped_models() -> Models:
-    return Models(**{name: Model(fitted) for name, fitted in json.loads(WEIGHTS_FILE.read_bytes()).items()})
+    return Models(**{name: Model.of(own) for name, own in json.loads(WEIGHTS_FILE.read_bytes()).items()})
 
 
 def spread(count: int, size: int) -> list[int]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from itertools import pairwise
 from math import log1p
 from typing import TYPE_CHECKING, NamedTuple
@@ -52,7 +51,6 @@ _FORMS = [
 class Reading(NamedTuple):
     found: Choice | Entries | DataList
     features: Features
-    """Those of the other kinds of reading are zero."""
 
 
 def is_convincing(choice: Choice | None) -> bool:
@@ -78,7 +76,7 @@ def find_readings(choice: Choice | None, page_index: PageIndex) -> list[Reading]
         measured += [
             (data, _of_data(data, choice)) for data in data_lists(page_index.page, page_index.dates)[:1]
         ]
-    return [Reading(found, defaultdict(float, page | own)) for found, own in measured]
+    return [Reading(found, page | own) for found, own in measured]
 
 
 def measure_page(choice: Choice | None, page_index: PageIndex) -> Features:

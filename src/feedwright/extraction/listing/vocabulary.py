@@ -160,9 +160,10 @@ def column_marks(head: str) -> int:
 def describe(marks: int, own_marks: int) -> dict[str, float]:
     """As features: which fields a text's element says that it is, and which only its ancestors in the card do."""
     return {
-        f"{prefix}_{name}": float(bool(bits & mark))
+        f"{prefix}_{name}": 1.0
         for prefix, bits in (("marked", own_marks), ("within", marks & ~own_marks))
         for name, mark in _FIELDS.items()
+        if bits & mark
     }
 
 
