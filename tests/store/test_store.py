@@ -17,6 +17,8 @@ from sqlalchemy import text
 from feedwright.model.delivery import ItemMessage, Notice
 from feedwright.model.errors import SettingsError
 from feedwright.model.source import Cursor, SourceEntry, SourceOptions
+from feedwright.pipeline import history
+from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
 from feedwright.store import NewerStoreError, Store, StoreError, outbox, sources, tables, timeline
 from feedwright.store import stories as stored
@@ -220,6 +222,42 @@ def test_a_tag_merges_its_sources_newest_first(connection):
         assert numbers(timeline.newest_items(connection, ids, limit)) == [9, 8, 7, 6, 5, 4, 3, 2, 1][:limit]
     assert numbers(timeline.newest_items(connection, ids, 9, since=START + 8 * HOUR)) == [9, 8]
     assert timeline.newest_items(connection, ids, 3)[2].source_id == min(ids)
+
+
+def test_filters_reach_the_whole_history_and_read_it_once(connection, monkeypatch):
+    def ferries(**more):
+        judged.clear()
+        wanted = ItemFilter.parse(query="ferry", **{"limit": 9} | more)
+        return numbers(history.newest_wanted(connection, [source.id], wanted, Settings()))
+
+    def page(*listed, ferries=()):
+        return [story(number, title="Ferry" if number in ferries else "Bus") for number in listed]
+
+    source, judged, verdict = save(connection), set(), history.verdict
+    monkeypatch.setattr(history, "verdict", lambda *args: judged.add(args[1]["link"]) or verdict(*args))
+    poll(connection, source, page(*range(1, -2010, -1), ferries=(-2009, -5)))
+    poll(connection, source, page(3, 2, ferries=[2]), NOW + HOUR)
+    poll(connection, source, page(4, 3), NOW + 2 * HOUR)
+    assert ferries(limit=1) == [2]
+    assert ferries() == ferries() == [2, 5, 2009]
+    assert len(judged) == 5
+
+    # An old story returns with another title, and leaves again, as does a new one.
+    poll(connection, source, page(5, -9, ferries=(5, -9)), NOW + 3 * HOUR)
+    poll(connection, source, page(6), NOW + 4 * HOUR)
+    assert ferries(since=START) == [5, 2]
+    assert ferries() == [5, 2, 5, 9, 2009]
+    assert len(judged) < 10
+
+
+def test_a_filter_finds_a_text_that_came_after_its_story_left_the_page(connection):
+    source, wanted = save(connection, options=SourceOptions(full_text=True)), ItemFilter.parse(["ferry"])
+    for hour in range(3):
+        poll(connection, source, stories(hour), NOW + hour * HOUR)
+    assert history.newest_wanted(connection, [source.id], wanted, Settings()) == []
+    first = timeline.newest_items(connection, [source.id], 9)[-1]
+    stored.save_text(connection, first.id, first.item | {"content": "A ferry."}, replace(first.text, tries=1))
+    assert numbers(history.newest_wanted(connection, [source.id], wanted, Settings())) == [0]
 
 
 def test_undated_and_future_items_are_listed_when_first_seen(connection):

@@ -142,6 +142,21 @@ def test_stories_that_left_the_page_stay_up_to_the_limit(eager, origin):
     assert seen[1:] == [list("654321"), list("987654")]
 
 
+def test_stories_that_moved_to_later_pages_between_two_requests_are_served(eager, origin):
+    def publish(newest):
+        for number, top in enumerate(range(newest, 0, -2)):
+            link = f'<link xmlns="http://www.w3.org/2005/Atom" rel="next" href="{number + 1}"/>'
+            origin.serve(f"/{number}", rss(stories(top, top - 1)).replace("<item>", f"{link}<item>", 1))
+
+    path = feed(origin.url("/0"))
+    for newest in (4, 10):
+        publish(newest)
+        served = [entry.title.split()[-1] for entry in entries(eager.get(path))]
+
+    assert served == ["10", *"98765"]
+    assert not origin.hits("/4")
+
+
 def test_an_undated_item_keeps_the_time_when_it_was_first_seen(eager, origin):
     path = feed(origin.serve("/news", news_page([(*one[:2], None) for one in STORIES])), format="json")
     before = datetime.now(UTC).replace(microsecond=0)

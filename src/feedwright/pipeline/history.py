@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import lru_cache, partial
+from hashlib import sha256
 
 from feedwright.model.feed import Item
-from feedwright.model.source import SourceOptions
 from feedwright.model.story import TextState
 from feedwright.pipeline.definition import has_full_text, source_filter
 from feedwright.query.filters import ItemFilter
 from feedwright.settings import Settings
 from feedwright.store import Connection, sources, timeline
-from feedwright.store.timeline import StoredItem
+from feedwright.store.timeline import Entry, Searched, StoredItem
 
-_SEARCHED_ITEMS = 2000
-"""How far back filters look."""
+_EVER = datetime.min.replace(tzinfo=UTC)
+_OUTDATED_BY = 500
+"""A deeper search is remembered in place of a later one until it leaves so many items to be ruled out again."""
 
 
 def verdict(wanted: ItemFilter, item: Item, text: TextState | None, now: datetime) -> bool | None:
@@ -28,33 +32,53 @@ def newest_wanted(
     connection: Connection, source_ids: Sequence[int], wanted: ItemFilter, settings: Settings
 ) -> list[StoredItem]:
     """The items that pass both `wanted` and their own source's filters as they stand now, newest first."""
-    now = datetime.now(UTC)
+    limit = wanted.limit or settings.feed_max_items
+    choose = partial(_wanted_entries, connection, replace(wanted, limit=limit), settings)
+    return timeline.newest_items(connection, source_ids, limit, wanted.since, choose)
 
-    @cache
-    def choices_of(source_id: int) -> tuple[ItemFilter, ItemFilter, bool]:
-        source = sources.get_source(connection, source_id)
-        options = source.options if source else SourceOptions()
-        language = source.state.feed["language"] if source and source.state.feed else None
-        return (
-            source_filter(options).in_language(language),
-            wanted.in_language(language),
-            has_full_text(options, settings),
-        )
 
-    def passes(one: StoredItem) -> bool:
-        own, asked, gets_text = choices_of(one.source_id)
-        text = one.text if gets_text else None
-        item = one.item if text and text.is_awaited(now) else dated(one)
-        return bool(verdict(own, item, text, now) and verdict(asked, item, text, now))
+def _wanted_entries(
+    connection: Connection, wanted: ItemFilter, settings: Settings, source_id: int, floor: datetime | None
+) -> list[Entry] | None:
+    if (source := sources.get_source(connection, source_id)) is None:
+        return []
+    language = source.state.feed["language"] if source.state.feed else None
+    period = ItemFilter(since=wanted.since, until=wanted.until)
+    asked = replace(wanted, since=None, until=None, limit=None)
+    filters = [one.in_language(language) for one in (source_filter(source.options), asked)]
+    if all(one == ItemFilter() for one in (*filters, period)):
+        return None
 
-    limit = wanted.limit or _SEARCHED_ITEMS
-    # Most feeds leave nothing out, and need no more than their newest items.
-    for depth in sorted({limit, max(limit, _SEARCHED_ITEMS)}):
-        stored = timeline.newest_items(connection, source_ids, depth, wanted.since)
-        passed = list(filter(passes, stored))
-        if len(passed) >= limit or len(stored) < depth:
-            break
-    return passed[:limit]
+    now, gets_text = datetime.now(UTC), has_full_text(source.options, settings)
+    memo = _memo(sha256(repr((source.slug, filters, gets_text)).encode()).digest())
+    polled_at, before = source.state.last_success_at or _EVER, memo.get("last")
+    if before and polled_at < before.polled_at:
+        before = None  # The clock or the store was turned back.
+    found: list[Entry] = []
+    candidates, ruled_out, reached = array("q"), 0, floor or _EVER
+    with closing(timeline.items_to_search(connection, source_id, floor, before)) as stored:
+        for one in stored:
+            text = one.text if gets_text else None
+            item = one.item if text and text.is_awaited(now) else dated(one)
+            passes = all(verdict(each, item, text, now) for each in filters)
+            if passes or (text and (text.retry_at or not text.tries)):
+                candidates.append(one.id)
+            else:
+                ruled_out += 1
+            if passes and verdict(period, item, text, now):
+                found.append((one.listed_at, one.id, one.shared_key))
+            if len(found) == wanted.limit:
+                reached = one.listed_at
+                break
+    if not before or reached <= before.reached or ruled_out > _OUTDATED_BY:
+        memo["last"] = Searched(polled_at, reached, candidates)
+    return found
+
+
+@lru_cache(maxsize=10_000)
+def _memo(key: bytes) -> dict[str, Searched]:
+    """For one source and filter. A rare word takes the whole history to find, which is worth reading only once."""
+    return {}
 
 
 def dated(stored: StoredItem) -> Item:

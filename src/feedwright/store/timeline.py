@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
 
 from feedwright.model.feed import Item
 from feedwright.model.source import Source
@@ -74,10 +74,29 @@ class StoredItem(NamedTuple):
     item: Item
     text_tries: int
     text_retry_at: datetime | None
+    shared_key: int | None
 
     @property
     def text(self) -> TextState:
         return TextState(self.first_seen, self.text_tries, self.text_retry_at)
+
+
+_STORED = select(*items.c[StoredItem._fields])
+_NEWEST_FIRST = items.c.listed_at.desc(), items.c.id.desc()
+
+Entry = tuple[datetime, int, int | None]
+"""An item's `listed_at`, id and `shared_key`."""
+Choose = Callable[[int, datetime | None], Iterable[Entry] | None]
+"""The entries to take of a source, newest first and back to a time. None takes all."""
+
+
+class Searched(NamedTuple):
+    """What a search of one source's items has ruled out: all that it came to but the candidates."""
+
+    polled_at: datetime
+    """An item that has been on the page since may have changed."""
+    reached: datetime
+    candidates: Sequence[int]
 
 
 class HistoryRow(NamedTuple):
@@ -96,7 +115,11 @@ def tagged_source_ids(connection: Connection, tag: str) -> list[int]:
 
 
 def newest_items(
-    connection: Connection, source_ids: Sequence[int], limit: int, since: datetime | None = None
+    connection: Connection,
+    source_ids: Sequence[int],
+    limit: int,
+    since: datetime | None = None,
+    choose: Choose | None = None,
 ) -> list[StoredItem]:
     """The newest items of these sources together. A story that several of them list comes once.
 
@@ -109,15 +132,14 @@ def newest_items(
         floor = best[-1][0] if best and len(best) == limit else since
         if floor and newest < floor:
             break
-        query = select(items.c.listed_at, items.c.id, items.c.shared_key).where(
-            items.c.source_id == source_id
-        )
-        query = query.where(items.c.listed_at >= floor) if floor else query
-        query = query.order_by(items.c.listed_at.desc(), items.c.id.desc()).limit(limit)
-        for listed_at, item_id, shared_key in connection.execute(query):
+        entries = choose(source_id, floor) if choose else None
+        if entries is None:
+            query = select(items.c.listed_at, items.c.id, items.c.shared_key).limit(limit)
+            entries = connection.execute(query.where(*_from(source_id, floor)).order_by(*_NEWEST_FIRST))
+        for listed_at, item_id, shared_key in entries:
             entry = (listed_at, item_id)
             first = entry if shared_key is None else shared.setdefault(shared_key, entry)
-            if item_id < first[1] and first in best:
+            if shared_key is not None and item_id < first[1] and first in best:
                 # The copy stored first stands for the story, so that a reader is never shown a second id.
                 best[best.index(first)] = shared[shared_key] = entry
             elif first is entry:
@@ -126,9 +148,31 @@ def newest_items(
 
     found: list[StoredItem] = []
     for chunk in in_chunks([item_id for _, item_id in best]):
-        chosen = select(*(items.c[name] for name in StoredItem._fields)).where(items.c.id.in_(chunk))
-        found += (StoredItem(*row) for row in connection.execute(chosen))
+        found += map(StoredItem._make, connection.execute(_STORED.where(items.c.id.in_(chunk))))
     return sorted(found, key=lambda stored: (stored.listed_at, stored.id), reverse=True)
+
+
+def items_to_search(
+    connection: Connection, source_id: int, since: datetime | None, before: Searched | None
+) -> Generator[StoredItem]:
+    """A source's items, streamed newest first, less those that were ruled out `before`."""
+    query = _STORED.where(*_from(source_id, since)).order_by(*_NEWEST_FIRST)
+    if before:
+        candidates = bindparam(None, list(before.candidates), items.c.id.type, literal_execute=True)
+        query = query.join(stories).where(
+            or_(
+                items.c.listed_at <= before.reached,
+                items.c.id.in_(candidates),
+                stories.c.last_seen.is_(None),
+                stories.c.last_seen >= before.polled_at,
+            )
+        )
+    with connection.execute(query.execution_options(yield_per=100)) as rows:
+        yield from map(StoredItem._make, rows)
+
+
+def _from(source_id: int, since: datetime | None) -> list[ColumnElement[bool]]:
+    return [items.c.source_id == source_id, *([items.c.listed_at >= since] if since else [])]
 
 
 def _by_newest_item(connection: Connection, source_ids: Sequence[int]) -> list[tuple[datetime, int]]:

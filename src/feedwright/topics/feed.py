@@ -14,8 +14,6 @@ from feedwright.store import Connection, sources
 from feedwright.store.archive import finding, records
 from feedwright.watch.head import public_head
 
-_SEARCHED_STORIES = 2000
-"""How far back a reader's own filters look."""
 _READ_AT_ONCE = 50
 
 
@@ -40,16 +38,13 @@ def topic_items(
 ) -> list[Item]:
     """Newest first. With `dated`, a story that has no date takes the time when it was archived."""
     scope = topic_scope(connection, topic, Scope(query=wanted.query, since=wanted.since))
-    rules, limit = (
-        ItemFilter(include=wanted.include, exclude=wanted.exclude),
-        wanted.limit or _SEARCHED_STORIES,
-    )
-    ids = finding.newest_ids(connection, scope, limit if rules == ItemFilter() else _SEARCHED_STORIES)
+    rules, limit = ItemFilter(include=wanted.include, exclude=wanted.exclude), wanted.limit
+    ids = finding.newest_ids(connection, scope, limit if rules == ItemFilter() else None)
     origins, items = Origins(connection), list[Item]()
     for start in range(0, len(ids), _READ_AT_ONCE):
         found = records.in_order(connection, ids[start : start + _READ_AT_ONCE])
         items += filter(rules.accepts, (_item(one, origins, topic.entry.full_text, dated) for one in found))
-        if len(items) >= limit:
+        if limit and len(items) >= limit:
             break
     return items[:limit]
 

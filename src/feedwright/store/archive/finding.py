@@ -46,16 +46,16 @@ def ranked(connection: Connection, scope: Scope, limit: int, offset: int) -> tup
     if not scope.query:
         return dict.fromkeys(newest_ids(connection, scope, limit, offset), 0.0), count(connection, scope)
     # The offset keeps it a subquery, outside which FTS5 gives no score.
-    found = within(connection, scope, scored=True).offset(0).subquery()
-    best = select(found.c.id, found.c.score, func.count().over()).order_by(
-        found.c.score.desc(), found.c.id.desc()
-    )
+    found = within(connection, scope, scored=True).offset(0).cte()
+    # To count in a window costs SQLite twice as much.
+    size = select(func.count()).select_from(found).correlate(None).scalar_subquery()
+    best = select(found.c.id, found.c.score, size).order_by(found.c.score.desc(), found.c.id.desc())
     rows = connection.execute(best.limit(limit).offset(offset)).all()
     total = rows[0][2] if rows else offset and count(connection, scope)
     return {row.id: row.score for row in rows}, total
 
 
-def newest_ids(connection: Connection, scope: Scope, limit: int, offset: int = 0) -> list[int]:
+def newest_ids(connection: Connection, scope: Scope, limit: int | None, offset: int = 0) -> list[int]:
     newest = within(connection, scope).order_by(articles.c.dated_at.desc(), articles.c.id.desc())
     return list(connection.scalars(newest.limit(limit).offset(offset)))
 
