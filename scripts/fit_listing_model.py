@@ -28,7 +28,7 @@ from feedwright.extraction.listing.analysis import IS_LISTING
 from feedwright.extraction.listing.entries import Entries, link_entries
 from feedwright.extraction.listing.features import measure_relation
 from feedwright.extraction.listing.models import WEIGHTS_FILE, Model, Models
-from feedwright.extraction.listing.ranking import HOPELESS, Choice, join, measure_doubt, rank
+from feedwright.extraction.listing.ranking import HOPELESS, Choice, join, judge_stories, measure_doubt, rank
 from feedwright.extraction.listing.readings import Reading, find_readings
 
 FOLDS = 5
@@ -42,7 +42,7 @@ WEIGHTS = {
     "uneven": (0.4, 0),
     "short": (0.4, 0),
     "unnamed": (0.3, 0.3),
-    "home": (0.15, 0),
+    "home": (0.3, 0),
     "empty": (0.15, 0),
     "article": (0.2, 0),
     "cards": (0.12, 0.25),
@@ -54,6 +54,7 @@ WEIGHTS = {
     "story": (0.25, 0),
     "text": (0.25, 0),
     "form": (0.4, 0),
+    "hub": (0.3, 0),
 }
 
 
@@ -84,6 +85,14 @@ class Fitting:
 
 def yes_or_no(example: Example, features: dict[str, float], is_right: bool, weight: float = 1) -> Question:
     return Question(example.sample.site, [features], [is_right], weight * WEIGHTS[example.sample.variant][0])
+
+
+def story_questions(example: Example) -> Iterator[Question]:
+    """The stories in a sidebar are stories too. A page with no listing does not say which of its links are."""
+    for group in example.groups if example.wanted or example.sample.variant == "hub" else ():
+        links = example.links[group]
+        share = len(links & (example.wanted | example.optional)) / len(links)
+        yield yes_or_no(example, group.features, share > 0.5, 1 if group in example.cover else 0.5)
 
 
 def main_questions(example: Example) -> Iterator[Question]:
@@ -129,6 +138,9 @@ def f1_of(reading: Reading, example: Example) -> float:
 
 def fit_lists(examples: list[Example], fitting: Fitting) -> None:
     """A later model learns from what the earlier ones answer for sites that they have not seen."""
+    fitting.fit("story", [question for example in examples for question in story_questions(example)])
+    for example in examples:
+        judge_stories(example.groups, fitting.model("story", example.sample))
     fitting.fit("main", [question for example in examples for question in main_questions(example)])
     ranked = [rank(example.groups, fitting.model("main", example.sample)) for example in examples]
     fitting.fit("joins", [question for example in examples for question in join_questions(example)])

@@ -12,11 +12,14 @@ from urllib.parse import urljoin
 
 from listing_corpus import Labels
 
+from feedwright.extraction.listing.tree import text_weight
+
 _NAMES = (
     "Ines Marwick|Tom Okafor|Lea van Dorn|Piotr Zaleski|Ana Ruiz Soto|M. Haddad|Press Office|News Desk|admin|webmaster"
     "|kestrel42|blue_heron|editor|Ольга Ветрова|王小明|佐藤 花|김하늘|총무과|Jonas|Mira Lind|Desk One"
 )
 _TOPICS = "News|Politics|Local news|Press release|Science and technology|Events|Sport|Opinion|General|公告|Wirtschaft"
+_SERVICES = "our care plan support areas fees parking waste study visit permits water housing grants"
 _CHANGES = "Added|Fixed|Changed|Bug fixes|Features|Security|Improvements|Breaking changes|Deprecated"
 _DAY_FORMS = "%Y-%m-%d|%d %B %Y|%B %d, %Y|%d.%m.%Y|%Y.%m.%d|%Y/%m/%d|%d %b %Y|%b %d, %Y|%Y年%m月%d日"
 _MORE = "Read more|Continue reading|More|Weiterlesen|Details|»|Learn more →|View"
@@ -150,6 +153,25 @@ class Maker:
             f'<div class="block"><div class="first"><h3><a href="{lead.href}">{escape(lead.title)}</a></h3>'
             f"<p>{escape(lead.teaser)}</p>{_wrap(self._lead_date, self.shown(lead.day))}</div><ul>{links}</ul></div>"
         )
+
+    def tiles(self) -> str:
+        """The site's services or products, set out like stories. They get no labels."""
+        chance, folder = self.chance, self.pick("/|/services/|/what-we-do/|/site/topics/")
+        layout = self.pick(
+            "<div{style}><img><h3><a href='{href}'>{name}</a></h3><p>{text}</p></div>"
+            "|<li{style}><a href='{href}'><h2>{name}</h2><p>{text}</p></a></li>"
+            "|<article{style}><a href='{href}'><img><h4>{name}</h4></a></article>"
+            "|<div{style}><h3>{name}</h3><p>{text}</p><a href='{href}'>Find out more</a></div>"
+            "|<li><a href='{href}'>{name}</a></li>"
+        )
+        style, words, html = self.pick('| class="col"| class="card"| class="product"'), chance.randint(2, 5), ""
+        for _ in range(chance.randint(3, 9)):
+            slug = "-".join(chance.sample(_SERVICES.split(), chance.randint(1, words)))
+            headline = self.headline()
+            length = chance.randint(6, 9 * words) * len(headline) // max(text_weight(headline), 1)
+            name = escape(headline[: max(length, 2)])
+            html += layout.format(style=style, href=folder + slug, name=name, text=escape(self.prose(1)))
+        return f"<ul>{html}</ul>" if layout.startswith("<li") else f"<div>{html}</div>"
 
     def table(self, stories: list[Story]) -> str:
         linked = self.pick("title|title|number|number|file")

@@ -15,6 +15,8 @@ class Recipe(NamedTuple):
     """More of these features never speaks against a candidate, and more of the next never for it. With few
     pages to learn from, such bounds keep a model from explaining one site's habits."""
     falling: str = ""
+    either: str | None = None
+    """The other features to use. None takes all that are measured."""
 
 
 class Table:
@@ -23,13 +25,14 @@ class Table:
     def __init__(self, questions: list[Question], recipe: Recipe) -> None:
         self.recipe = recipe
         rows = [features for question in questions for features in question.candidates]
-        self.names = list(dict.fromkeys(name for features in rows for name in features))
+        signs = dict.fromkeys(recipe.rising.split(), 1) | dict.fromkeys(recipe.falling.split(), -1)
+        others = recipe.either.split() if recipe.either is not None else [name for own in rows for name in own]
+        self.names = list(dict.fromkeys([*signs, *others]))
         self.x = np.array([[features.get(name, 0) for name in self.names] for features in rows], dtype=float)
         self.y = np.array([right for question in questions for right in question.right], dtype=bool)
         self.question = np.repeat(np.arange(len(questions)), [len(question.right) for question in questions])
         self.weights = np.array([question.weight for question in questions])
         self.sites = [question.site for question in questions]
-        signs = dict.fromkeys(recipe.rising.split(), 1) | dict.fromkeys(recipe.falling.split(), -1)
         self.directions = np.array([signs.get(name, 0) for name in self.names])
 
     def fit(self, held_out: set[str]) -> dict[str, float]:
@@ -61,47 +64,66 @@ class Table:
         return slopes, float(best[-1] - slopes @ centres)
 
 
-_OF_GROUPS = Recipe(
-    penalty=6,
-    rising="""
-        after_heading anchors below_page beside_main_cards bulk bulk_of_largest card_heading card_is_article
-        card_is_item card_is_story closeness date_in_address date_near dated dated_stories dated_stories_of_largest
-        dates_among density digits distinct_links document heading_level headline_text
-        headline_text_of_largest headlines in_content in_featured in_heading in_main in_stories labelled_news
-        like_main link_is_title more_dated more_story_address pager_follows pictured same_host same_marks same_markup
-        same_section same_shape same_site same_style score slug_words stories stories_of_largest story_address text
-        text_of_largest under_heading
-    """,
-    falling="""
-        after_headline asset card_is_menu field_of_main gap headlines_before in_advert in_aside in_comments in_footer
-        in_hidden in_margin in_navigation in_prose in_related in_widget index_address inside_main_cards labelled_aside
-        link_is_aside link_is_date nested_list one_target other_headlines other_margins other_widget leaves_main
-        label_in_main repeats_main second_best_link service_address shapes starts_at tiles_by_news unlike_address
-        unnamed
-    """,
-)
 _NO_PROSE = (
     "marked_date marked_author marked_category marked_badge marked_unseen marked_caption marked_social"
 )
 RECIPES = {
-    "main": _OF_GROUPS,
-    "joins": _OF_GROUPS,
+    "story": Recipe(
+        penalty=2,
+        rising="""
+            stories distinct_links link_length headlines in_heading anchors dated dates_among pictured card_length
+            same_site same_host below_page slug_words digits story_address date_in_address counts_down document
+            card_is_article card_is_story link_is_title labelled_news in_stories
+        """,
+        falling="""
+            unnamed linked_in_menu scripted link_is_date priced in_prose after_headline index_address service_address
+            asset one_target shapes card_is_menu link_is_aside nested_list in_advert in_navigation in_footer
+            second_best_link
+        """,
+        either="",
+    ),
+    "main": Recipe(
+        penalty=4,
+        rising="""
+            story bulk bulk_of_largest stories_of_largest headline_text_of_largest after_heading pager_follows in_main
+            dated in_heading document same_site below_page card_parents
+        """,
+        falling="""
+            behind_best in_navigation in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin
+            in_slider in_widget starts_at labelled_aside in_prose after_headline linked_elsewhere second_best_link
+            index_address
+        """,
+        either="front_page in_article",
+    ),
+    "joins": Recipe(
+        penalty=4,
+        rising="""
+            story score bulk headline_text_of_largest pager_follows in_main in_featured in_heading same_shape same_style
+            same_section same_markup same_marks more_dated more_story more_story_address document same_site
+        """,
+        falling="""
+            in_aside in_related in_advert in_hidden in_margin in_slider in_widget labelled_aside in_prose after_headline
+            linked_elsewhere unlike_address repeats_main inside_main_cards after_pager gap other_margins field_of_main
+            label_in_main other_widget leaves_main other_headlines
+        """,
+        either="front_page after_main span",
+    ),
     "reading": Recipe(
         penalty=1.5,
-        rising=_OF_GROUPS.rising
-        + """
-            fills_plain_page front_with_news listed_share named_news own_index styled_as_many
-            entry_count entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first
-            entry_anchors entry_headings data_confidence data_count data_longer
+        rising="""
+            story score stories dated after_heading pager_follows in_main below_page listed_share named_news own_index
+            styled_as_many entry_count entry_share entry_versions entry_named entry_distinct entry_dated
+            entry_newest_first entry_anchors entry_headings data_confidence data_count data_longer
         """,
-        falling=_OF_GROUPS.falling
-        + """
-            beside_entries box_by_story declares_story form_page heading_dated heading_in_article heading_length
+        falling="""
+            in_margin in_widget in_prose labelled_aside in_advert priced linked_in_menu single
+            beside_entries declares_story form_page heading_dated heading_in_article long_heading
             mentioned_in_entries own_dated own_digits own_like_stories own_slug_words password prose_before
-            prose_share says_article says_published single styled_as_one entry_hidden entry_prose_before
+            prose_share says_article says_published styled_as_one entry_hidden entry_prose_before
             cited_by_entries entry_skips entry_holds_finer entry_in_coarser entry_linked entry_one_link
             entry_holds_list entry_beside_list data_guessed data_shown data_beside_list
         """,
+        either="links entries data front_page entry_length",
     ),
     "right": Recipe(
         penalty=0.5,

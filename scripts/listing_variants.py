@@ -52,7 +52,7 @@ def variants(original: Sample) -> Iterator[Sample]:
         _undated: is_dated,
         _uneven: len(main.links) >= 8,
         _short: is_one_list,
-        _home_page: is_one_list and is_dated,
+        _home_page: is_one_list and (is_dated or main.features["story_address"] > 0.7),
         _unnamed: is_one_list and main.features["headlines"] > 0.7,
     }
     alterations = [alter for alter, suits in suitable.items() if suits]
@@ -158,23 +158,14 @@ def _unnamed(example: Example, chance: random.Random) -> Sample:
 
 
 def _home_page(example: Example, chance: random.Random) -> Sample:
-    """A few dated stories beside a larger block of undated tiles, which present the site's other pages."""
+    """A few stories beside a larger block of tiles, which present the site's other pages."""
     main, short = example.cover[0], _short(example, chance, chance.randint(3, 5))
     texts = [link.text for link in main.links if link.text] or ["What we do"]
-    tiles = Element("div", {"class": "row"})
-    for number in range(chance.randint(4, 9)):
-        slug = "-".join(chance.sample(["our", "care", "plan", "support", "areas"], chance.randint(1, 4)))
-        name = f"{chance.choice(texts)[: chance.randint(10, 34)]} {number}"
-        parts = [
-            Element("img"),
-            Element("h3", children=[Element("a", {"href": f"/services/{slug}{number}/"}, [Text(name)])]),
-            Element("p", children=[Text(" ".join(chance.choices(texts, k=2))[:200])]),
-        ]
-        tiles.append(Element("div", {"class": "col"}, parts))
+    tiles = Maker(chance, example.page.url, example.page_index.options.now.date(), texts).tiles()
     around = (main.cards[0].parent or main.cards[0]).element
     around = around.closest("table") or around
     if around.tag not in ("html", "body") and around.parent:
-        chance.choice([around.insert_before, around.insert_after])(tiles)
+        around.insert_adjacent_html(chance.choice(["beforebegin", "afterend"]), tiles)
     example.page.document.remove("h1")
     return short.altered("home", _with_base(example), url=example.page.resolve("/"))
 
@@ -216,7 +207,7 @@ def _made_up(example: Example, chance: random.Random) -> Iterator[Sample]:
         chance.choice(["table", "blocks", "blocks", "lines", "lines"]),
         chance.choice(["entries", "entries", "data"]),
     ]
-    for kind in [*kinds, chance.choice(["story", "story", "story", "text", "form"])]:
+    for kind in [*kinds, chance.choice(["story", "story", "story", "text", "form", "hub", "hub"])]:
         is_framed = frame and chance.random() < (0.2 if kind == "cards" else 0.5)
         url = (
             labels["url"]
@@ -294,6 +285,8 @@ def _content(kind: str, maker: Maker) -> tuple[str, str, str]:
         latest = maker.cards(maker.stories(count + 2))
         maker.items.clear()
         return "Welcome", form + latest, path
+    if kind == "hub":
+        return escape(maker.headline()[:20]), maker.tiles(), maker.pick("/|/|/services/|/visit/plan-ahead")
     if kind == "text":
         return "About us", "".join(f"<p>{escape(maker.prose(5))}</p>" for _ in range(count)), "/about/"
     [story] = maker.stories(1)

@@ -48,6 +48,8 @@ class Address(NamedTuple):
     """A picture or a download, which is no story."""
     shape: tuple[object, ...]
     """Equal for addresses made from one template."""
+    number: str
+    """Its longest number, such as an id, padded so that it compares as one."""
 
     @property
     def is_front(self) -> bool:
@@ -66,7 +68,8 @@ def read_address(link: str) -> Address:
     segments = path.strip("/").split("/") if path else [""]
     slug = max(segments, key=len)
     slug_words = slug.count("-") + slug.count("_") + slug.count("%") // 12
-    digits = max(map(len, _NUMBER.findall(_ESCAPE.sub("", rest) if "%" in rest else rest)), default=0)
+    number = max(_NUMBER.findall(_ESCAPE.sub("", rest) if "%" in rest else rest), key=len, default="")
+    digits = len(number)
     dated = digits >= 4 and _YEAR.search(path) is not None
     name = segments[-1]
     extension = name.rpartition(".")[2].lower() if "." in name[-6:] else ""
@@ -94,6 +97,7 @@ def read_address(link: str) -> Address:
         extension in _DOCUMENTS or query.lower().endswith(".pdf"),
         extension in _ASSETS,
         (site, depth, extension, dated, keys),
+        number.zfill(20),
     )
 
 

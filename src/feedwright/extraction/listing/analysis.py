@@ -12,7 +12,7 @@ from feedwright.extraction.listing.gaps import fill_gaps
 from feedwright.extraction.listing.groups import Group, find_groups
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.items import CardItem, read_stories, without_repeats, without_strays
-from feedwright.extraction.listing.ranking import Choice, join, measure_doubt, rank
+from feedwright.extraction.listing.ranking import Choice, join, judge_stories, measure_doubt, rank
 from feedwright.extraction.listing.readings import find_readings, is_convincing
 from feedwright.model.feed import Draft
 from feedwright.model.options import ReadOptions
@@ -63,6 +63,7 @@ def analyse_groups(groups: list[Group], page_index: PageIndex) -> Analysis:
 def _analyse(groups: list[Group], page_index: PageIndex) -> Analysis:
     models = page_index.models
     measure(groups, page_index)
+    judge_stories(groups, models.story)
     ranked = rank(groups, models.main)
     choice = join(ranked[0], ranked, page_index, models.joins) if ranked else None
     readings = [(models.reading.probability(own), found) for found, own in find_readings(choice, page_index)]

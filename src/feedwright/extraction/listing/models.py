@@ -42,6 +42,8 @@ class Model(NamedTuple):
 
 
 class Models(NamedTuple):
+    story: Model
+    """Do this group's links lead to stories, wherever they stand?"""
     main: Model
     """Is this group the page's main list?"""
     joins: Model

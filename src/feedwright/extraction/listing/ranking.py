@@ -29,6 +29,15 @@ class Choice:
         return [group for group in self.ranked if group.belongs >= BELONGS]
 
 
+def judge_stories(groups: list[Group], model: Model) -> None:
+    """Tiles of services look like a list of stories, until they are seen beside one."""
+    for group in groups:
+        group.features["story"] = model.probability(group.features)
+    best = max([own["story"] for group in groups if not (own := group.features)["in_margin"]], default=0)
+    for group in groups:
+        group.features["behind_best"] = max(best - group.features["story"], 0)
+
+
 def rank(groups: list[Group], model: Model) -> list[Group]:
     for group in groups:
         group.score = model.probability(group.features)

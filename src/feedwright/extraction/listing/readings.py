@@ -27,13 +27,6 @@ _ONE_PAGE = frozenset({"single", "single-post", "error404", "post-template", "pa
 _MANY_PAGES = frozenset({"archive", "blog", "home", "category", "home-template", "list", "paged"})
 # A text this long is part of a paragraph.
 _PROSE_WEIGHT = 120
-_LONGEST_SECTION_NAME = 35
-_OF_MAIN = (
-    "stories", "dated", "dates_among", "in_heading", "card_length", "starts_at", "in_margin", "in_related", "in_main",
-    "pager_follows", "under_heading", "after_heading", "in_prose", "same_site", "below_page", "story_address",
-    "card_is_story", "density", "headlines", "service_address", "in_advert", "nested_list", "link_length", "asset",
-    "one_target", "labelled_aside", "labelled_news", "unnamed", "in_widget", "card_is_article",
-)  # fmt: skip
 # Words of an address, and the field that a page so named is about.
 _FORMS = [
     (re.compile(words, re.IGNORECASE), f"{field}:not(header *, nav *, footer *, aside *)")
@@ -67,7 +60,7 @@ def find_readings(choice: Choice | None, page_index: PageIndex) -> list[Reading]
     page = measure_page(choice, page_index)
     measured: list[tuple[Choice | Entries | DataList, Features]] = []
     if choice:
-        measured.append((choice, _of_links(choice, runs, page, page_index)))
+        measured.append((choice, _of_links(choice, runs, page_index)))
     measured += [(run, _of_entries(run, runs, choice, page_index)) for run in runs]
     is_dated = choice and choice.main.score >= _CONVINCING and choice.main.features["dated"] > 0.5
     if page_index.options.structured_data and not is_convincing(choice) and not is_dated:
@@ -95,7 +88,7 @@ def measure_page(choice: Choice | None, page_index: PageIndex) -> Features:
         "declares_story": len(_STORY_TYPE.findall(linked_data)) == 1,
         "styled_as_one": not _ONE_PAGE.isdisjoint(names),
         "styled_as_many": not _MANY_PAGES.isdisjoint(names),
-        "heading_length": log1p(tree.weight(heading)) if heading else 0,
+        "long_heading": min(max(tree.weight(heading) - 20, 0) / 30, 1) if heading else 0,
         "heading_dated": bool(own_date),
         "heading_in_article": bool(heading and heading.zone & v.ARTICLE),
         "own_slug_words": min(own.slug_words, 8),
@@ -119,30 +112,20 @@ def _is_form_page(choice: Choice | None, page_index: PageIndex) -> bool:
         return field is not None
     # A "public register" is a listing all the same. It has pages, or stands under the heading with the form after it.
     main, form = choice.main, field.parent
-    leads = main.features["under_heading"] > 0.5 and any(
+    leads = main.features["after_heading"] > 0.5 and any(
         node.element == form for node in page_index.tree.nodes[main.cards[0].index :]
     )
     return not (leads or main.features["pager_follows"])
 
 
-def _of_links(choice: Choice, runs: list[Entries], page: Features, page_index: PageIndex) -> Features:
+def _of_links(choice: Choice, runs: list[Entries], page_index: PageIndex) -> Features:
     tree, main, own, features = page_index.tree, choice.main, page_index.address, choice.main.features
     listed = sum(sum(group.card_weights(tree)) for group in choice.members)
     before, elsewhere = _prose_outside(sorted((each.start, each.end) for each in choice.members), page_index)
-    is_story = page["says_article"] or page["declares_story"] or own.slug_words >= 3
-    is_plain = not (
-        is_story or page["heading_length"] > log1p(_LONGEST_SECTION_NAME) or features["in_margin"]
-    )
-    is_box = features["in_margin"] or features["in_widget"] > features["in_main"]
     holders = [run for run in runs if 2 * sum(run.holds(link.node) for link in main.links) > len(main.links)]
-    return {name: features[name] for name in _OF_MAIN} | {
+    return features | {
         "links": 1,
         "score": main.score,
-        "fills_plain_page": is_plain
-        * min(len(main.links) / 5, 1)
-        * max(features["under_heading"], features["span"]),
-        "front_with_news": own.is_front * (len(main.links) > 2) * max(main.score, 0.6 * features["dated"]),
-        "box_by_story": is_box and (page["says_published"] or page["styled_as_one"]) and not own.is_front,
         "single": len(main.links) == 1,
         "listed_share": min(listed / (tree.weights[-1] or 1), 1),
         "prose_before": log1p(before / 100),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Container
 from itertools import accumulate
 
 from feedwright.extraction.listing import vocabulary as v
@@ -78,7 +79,11 @@ class Tree:
         """The text nodes that are not blank, each led by the space or line break before it."""
         self.owners: list[Node] = []
         """The parent of each text."""
-        self._walk(page.document.root or Element("html"))
+        root = page.document.root or Element("html")
+        # Site menus often hold most of a page's elements, and none of its stories, so they are not walked.
+        menus = {menu: links for menu in root.select(_MENUS) if _is_large_menu(menu, links := menu.select("a"))}
+        self.menu_hrefs = {link.attr("href") or "" for links in menus.values() for link in links}
+        self._walk(root, menus)
         self.root = self.nodes[0]
         self.words = [" ".join(text.split()) for text in self.texts]
         """Each text with its white space folded."""
@@ -92,13 +97,12 @@ class Tree:
         self.heading_indexes = [node.index for node in self.headings]
         self.image_indexes = [node.index for node in landmarks if node.tag == "img"]
 
-    def _walk(self, root: Element) -> None:
+    def _walk(self, root: Element, menus: Container[Element]) -> None:
         nodes, texts, owners = self.nodes, self.texts, self.owners
         node = Node(root, root.tag, None, 0, 0)
         nodes.append(node)
         stack = [iter(root)]
         gap = LINE_BREAK
-        menus = _large_menus(root)
         while stack:
             for child in stack[-1]:
                 if type(child) is Text:
@@ -142,13 +146,8 @@ class Tree:
         return self.headings[bisect_left(indexes, node.index) : bisect_left(indexes, node.end)]
 
 
-def _large_menus(root: Element) -> set[Element]:
-    """Site menus often hold most of a page's elements, and none of its stories, so they are not walked."""
-    return set(filter(_is_large_menu, root.select(_MENUS)))
-
-
-def _is_large_menu(element: Element) -> bool:
-    links = len(element.select("a"))
+def _is_large_menu(element: Element, anchors: list[Element]) -> bool:
+    links = len(anchors)
     if links < _LARGE_MENU or element.select_one("main, h1, article, time"):
         return False
     text = " ".join(element.text.split())
