@@ -1,12 +1,13 @@
 """Lists whose links or ids are only positions, and shift when a story is added."""
 
 import random
+from datetime import timedelta
 
 import pytest
 
 from feedwright.store import timeline
 from feedwright.store.archive import records
-from tests.support.stories import PAGE, rss, story
+from tests.support.stories import PAGE, START, rss, story
 from tests.watch.test_novelty import Watcher, new
 
 POSITIONS = {
@@ -100,6 +101,48 @@ def test_the_habit_ends_when_the_site_gives_its_stories_lasting_links():
     watcher.poll(listed("parameter", 3, 2, 1))
     assert watcher.poll([story(number) for number in (4, 3, 2, 1)]) == new(4)
     assert watcher.habits.positional is None
+
+
+def test_dates_such_as_two_weeks_ago_may_drift():
+    def page(now):
+        drafts = listed("parameter", *numbers, date_text="")
+        for draft, number in zip(drafts, numbers, strict=True):
+            unit = next(hours for hours in (168, 24, 1) if hours <= max(now - number, 1))
+            draft.pubdate = START + timedelta(hours=number + (now - number) % unit)
+        return drafts
+
+    numbers = [0, -30, -200]
+    watcher = Watcher(*page(0))
+    for now in range(4, 600, 4):
+        added = [] if now % 92 else [now]
+        numbers = [*added, *numbers][:5]
+        assert watcher.poll(page(now)) == new(*added)
+
+
+def test_a_notice_that_is_issued_again_as_its_namesake_rolls_off_is_new():
+    def page(*numbers):
+        drafts = listed("parameter", *numbers, description=None)
+        for draft, number in zip(drafts, numbers, strict=True):
+            draft.title = draft.title if number % 72 else "Road closed"
+        return drafts
+
+    watcher = Watcher(*page(24, 0))
+    watcher.poll(page(48, 24, 0))
+    assert watcher.poll(page(72, 48, 24)) == [("new", "Road closed")]
+
+
+def test_a_wrong_link_that_was_mended_does_not_mark_a_source_for_good():
+    def page(*numbers):
+        return [story(number, description=None) for number in numbers]
+
+    watcher = Watcher(story(3, description=None, link=story(4).link), *page(2, 1))
+    shown = page(4, 3, 2, 1)
+    assert watcher.poll(shown) == new(4)
+    shown[2].title = "Corrected"
+    assert watcher.poll(shown) == [("edited", "Corrected")]
+    assert watcher.poll([*page(5), *shown]) == new(5)
+    assert watcher.habits.positional is None
+    assert not any(change.is_positional for change in watcher.changes.on_page)
 
 
 def publish(rig, *numbers):

@@ -56,7 +56,8 @@ class Habits:
     positional: int | None = None
     """The key of a link or id that has passed from one listed story to another, as `#id1` does in a changelog.
 
-    While it is on the page, such links or ids are taken for positions in the list, which name no story.
+    Such links or ids are taken for positions in the list, which name no story, until it leaves the page or a
+    new story shifts none of them.
     """
 
 

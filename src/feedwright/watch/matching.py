@@ -94,6 +94,8 @@ def _wording(text: str) -> str:
 _DATE_DRIFT = timedelta(hours=12)
 """How far two readings of one date may lie apart, as those of "3 hours ago" do."""
 
+_Key = Callable[[Traits], int | None]
+
 
 @dataclass(frozen=True, slots=True)
 class _Rule:
@@ -178,6 +180,10 @@ _BY_WORDS = (
     _Rule(lambda traits: traits.body_key and (traits.link_key, traits.body_key), _just_replaced, unique=True),
 )
 """In place of `_RULES`, where links are positions."""
+_REDATED = _Rule(lambda traits: (traits.title_key, traits.body_key), lambda _, one: one.on_page, unique=True)
+_EDITED_IN_PLACE = _Rule(
+    lambda traits: traits.link_key, lambda seen, one: one.on_page and _not_reused(seen, one), unique=True
+)
 _SITE_MOVED = _Rule(lambda traits: traits.title_key, _just_replaced, unique=True)
 _TOKENS_CHANGED = _Rule(_path_and_title, _just_given_token, unique=True)
 _SAME_TEXT = _Rule(lambda traits: traits.body_key, _has_long_text, unique=True)
@@ -188,12 +194,56 @@ def match_stories(
     page: Sequence[Traits], known: Sequence[KnownStory], habits: Habits
 ) -> tuple[dict[int, KnownStory], int | None]:
     """The known story for each position on the page that has one, and `Habits.positional` from now on."""
-    matches: dict[int, KnownStory] = {}
-    tokens, positional = habits.tokens, _positional_key(page, known, habits.positional)
-    are_links_positions = positional is not None and any(one.link_key == positional for one in page)
-    if positional is not None:
-        page = [replace(one, id_key=0) for one in page]
+    positional = _positional_key(page, known, habits.positional)
+    if positional is None:
+        return _match(page, known, habits.tokens, _RULES, {}), None
 
+    are_links = any(one.link_key == positional for one in page)
+    key = attrgetter("link_key" if are_links else "id_key")
+    matches = _by_words(page, known, {}) if are_links else {}
+    rules = _RULES if not are_links else (_EDITED_IN_PLACE,) if _is_steady(key, page, matches) else ()
+    matches = _match([replace(one, id_key=0) for one in page], known, habits.tokens, rules, matches)
+    if _is_steady(key, page, matches):
+        used = {key(story.memory.traits) for story in known}
+        if any(at not in matches and key(page[at]) not in used for at in range(max(matches))):
+            # A story came and pushed none along, so what passed on was a slip that the publisher mended.
+            return matches, None
+    return matches, positional
+
+
+def _is_steady(key: _Key, page: Sequence[Traits], matches: dict[int, KnownStory]) -> bool:
+    """Whether most of the page is known, and none of that has shifted."""
+    has_shifted = any(key(page[at]) != key(story.memory.traits) for at, story in matches.items())
+    return 2 * len(matches) > len(page) and not has_shifted
+
+
+def _by_words(
+    page: Sequence[Traits], known: Sequence[KnownStory], matches: dict[int, KnownStory]
+) -> dict[int, KnownStory]:
+    for rule in _BY_WORDS:
+        if len(matches) < len(page):
+            matches = matches | _apply(rule, page, known, matches)
+    # "2 weeks ago" drifts by days, but keeps the stories' order. A notice that is issued again overtakes some.
+    redated = _apply(_REDATED, page, known, matches)
+    dates = {
+        at: (now, before)
+        for at, story in (matches | redated).items()
+        if (now := page[at].pubdate) and (before := story.memory.traits.pubdate)
+    }
+    return matches | {
+        at: redated[at]
+        for at, (now, before) in dates.items()
+        if at in redated and not any(other[0] < now and other[1] > before for other in dates.values())
+    }
+
+
+def _match(
+    page: Sequence[Traits],
+    known: Sequence[KnownStory],
+    tokens: Sequence[str],
+    rules: Sequence[_Rule],
+    matches: dict[int, KnownStory],
+) -> dict[int, KnownStory]:
     def found_by(rule: _Rule) -> dict[int, KnownStory]:
         return _apply(rule, page, known, matches) if len(matches) < len(page) else {}
 
@@ -201,7 +251,7 @@ def match_stories(
         is_token = bool(seen.clues and seen.clues.parameters in ("", *tokens))
         return is_token and dates_agree(seen, story.memory.traits)
 
-    for rule in _BY_WORDS if are_links_positions else _RULES:
+    for rule in rules:
         matches |= found_by(rule)
     # The remaining signs are believed only where the rest of the page bears them out.
     if len(relinked := found_by(_TOKENS_CHANGED)) > 1:
@@ -219,7 +269,7 @@ def match_stories(
     if len(set(numbers)) == len(numbers) > max(2, len(page) / 2):
         matches |= found_by(_SAME_NUMBER)
     matches |= _retitled(page, known, matches)
-    return matches | _reread(page, known, matches), positional
+    return matches | _reread(page, known, matches)
 
 
 def _positional_key(page: Sequence[Traits], known: Sequence[KnownStory], earlier: int | None) -> int | None:
@@ -230,9 +280,7 @@ def _positional_key(page: Sequence[Traits], known: Sequence[KnownStory], earlier
     return _passed_on(attrgetter("link_key"), page, listed) or _passed_on(attrgetter("id_key"), page, listed)
 
 
-def _passed_on(
-    key: Callable[[Traits], int | None], page: Sequence[Traits], listed: Sequence[KnownStory]
-) -> int | None:
+def _passed_on(key: _Key, page: Sequence[Traits], listed: Sequence[KnownStory]) -> int | None:
     is_unchanged = _Rule(lambda one: (key(one), one.title_key, one.body_key, one.pubdate), _always)
     found = _apply(is_unchanged, page, listed, {})
     uses = Counter(map(key, page))
@@ -241,8 +289,7 @@ def _passed_on(
     takers = {one.id: holders[own] for one in listed if (own := key(one.memory.traits)) and own in holders}
     if not takers:
         return None
-    for rule in _BY_WORDS:
-        found |= _apply(rule, page, listed, found)
+    found = _by_words(page, listed, found)
     for position, story in sorted(found.items(), key=itemgetter(0)):
         at = takers.get(story.id, position)
         seen, taker, before = page[position], page[at], story.memory.traits
@@ -250,7 +297,7 @@ def _passed_on(
             seen.pubdate is not None and seen.pubdate == before.pubdate != taker.pubdate
         )
         # A story is pushed down the list. A title such as "Today's menu" passes up, to a new story.
-        if _nothing_against(seen, story) and (at < position or is_proven):
+        if (_nothing_against(seen, story) or _same_body(seen, story)) and (at < position or is_proven):
             return key(taker)
     has_turned_over = len(takers) == len(listed) > 1 and not found
     if has_turned_over and all(_is_successor(page[takers[story.id]], story) for story in listed):
