@@ -175,3 +175,15 @@ async def test_channels_feeds_and_the_archive_keep_each_story_with_its_own_text(
     assert sorted((one.title[-1], one.full_content.split()[1]) for one in archived) == [
         (n, n) for n in "1234"
     ]
+
+
+async def test_a_story_that_has_left_does_not_get_the_text_now_at_its_position(rig):
+    source = await rig.add()
+    for page in [(2, 1), (3, 2), (4, 3)]:
+        publish(rig, *page)
+        await rig.poll(source)
+    rig.configure(full_text=True)
+    await rig.poll(source)
+
+    stored = await rig.store.read(timeline.newest_items, [source], 99)
+    assert [one.item.get("content", "")[3:10] for one in stored] == ["Ferry 4", "Ferry 3", "", ""]

@@ -40,6 +40,10 @@ class Archivist:
     ) -> dict[str, FeedwrightError]:
         """Saves each record as soon as its page is read, so an interruption loses none. Gives the failures."""
         failures: dict[str, FeedwrightError] = {}
+        if source.state.habits.positional is not None:
+            # A position that a story has left leads to another story.
+            places = set(map(_place, listed))
+            items = [item for item in items if _place(item) in places]
         for start in range(0, len(items), STORIES_TO_REMEMBER):
             failures |= await self._keep_batch(
                 source, items[start : start + STORIES_TO_REMEMBER], listed, on_kept
@@ -119,6 +123,10 @@ class Archivist:
         text = whole[: self.settings.archive_max_chars]
         html = record.content_html and paragraphs_to_html(text)
         return replace(record, full_content=text, content_html=html, word_count=count_words(text))
+
+
+def _place(item: Item) -> tuple[str, str]:
+    return item["unique_id"], item["link"].partition("#")[0]
 
 
 def _failure(outcome: Outcome | None) -> FeedwrightError | None:
