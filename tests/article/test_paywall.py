@@ -10,6 +10,7 @@ OPENING, ENDING = paragraphs(PARAGRAPHS[:2]), paragraphs(PARAGRAPHS[2:])
 LONG = paragraphs(f"{text} That was point {n}." for n in range(4) for text in PARAGRAPHS)
 NOTICE = '<div class="box"><p><a href="/join">Subscribe</a> now to continue reading.</p></div>'
 OFFER = '<div class="paywall"><h3>Vill du läsa mer?</h3><a href="/join">Prova en månad</a></div>'
+GATE = '<div class="pmpro_content_message">Join the club first.</div>'
 PAID = {"@type": "WebPageElement", "isAccessibleForFree": "False", "cssSelector": ".paid"}
 
 
@@ -29,6 +30,10 @@ TEASERS = {
     "paid part empty": story_page(OPENING + "<div class=paid></div>", head=declaring(hasPart=[PAID])),
     "cut off": story_page(OPENING + "<p>Rebuilding the pier cost four…</p>", head=tier("locked")),
     "notice within": story_page(OPENING + NOTICE),
+    "notice of the rest": story_page(OPENING + "<p>Sign in to read the rest of this story.</p>"),
+    "notice in two boxes": story_page(
+        OPENING, after="<h3>To read the full article</h3><p><a href=/join>Subscribe</a></p>", head=declaring()
+    ),
     "notice after": story_page(OPENING, after="<p>Cet article est réservé aux abonnés.</p>"),
     "notice in the paid part": story_page(
         f"{OPENING}<div class=paid>{NOTICE}</div>", head=declaring(hasPart=PAID)
@@ -37,6 +42,7 @@ TEASERS = {
     "microdata": story_page(
         OPENING + OFFER, masthead='<meta itemprop="isAccessibleForFree" content="false">'
     ),
+    "a plugin's gate": story_page(OPENING + GATE),
     "a platform's gate": story_page(LONG + '<aside class="gh-post-upgrade-cta"><h2>Join us</h2></aside>'),
 }
 WHOLE = {
@@ -44,6 +50,18 @@ WHOLE = {
     "paid part sent": story_page(f"{OPENING}<div class=paid>{ENDING}</div>", head=declaring(hasPart=PAID)),
     "count met": story_page(head=declaring(hasPart=PAID, wordCount=105)),
     "count of characters": story_page(head=declaring(wordCount=len(TEXT))),
+    "count of letters": story_page(head=declaring(wordCount=len("".join(TEXT.split())))),
+    "a report for members": story_page(paragraphs() + "<p>Members can log in to read the full report.</p>"),
+    "minutes on request": story_page(paragraphs() + "<p>To read the rest of the minutes, register.</p>"),
+    "two links": story_page(
+        after="<p><a href=/in>Log in</a></p><p><a href=/b>Tap to read the full story</a>"
+    ),
+    "two German links": story_page(after="<p>Newsletter abonnieren</p><p><a href=/b>Weiterlesen</a></p>"),
+    "a link and a day": story_page(after="<p><a href=/b>Weiterlesen</a> <time>Mittwoch</time></p>"),
+    "another post's gate": story_page(after=f"<div class=related-posts>{GATE}</div>"),
+    "closed comments": story_page(after=f"<div id=comments>{GATE}</div>"),
+    "a closed widget": story_page(after=f"<aside>{GATE}</aside>"),
+    "a hidden gate": story_page(after=f"<div hidden>{GATE}</div>"),
     "free with a wrong count": story_page(head=declaring(isAccessibleForFree=True, wordCount=900)),
     "long with a stale selector": story_page(LONG, head=declaring(hasPart=PAID)),
     "long with a script's notice": story_page(LONG + NOTICE, head=declaring()),

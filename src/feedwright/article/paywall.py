@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from itertools import groupby
 
+from feedwright.article.blocks import BLOCK_TAGS
 from feedwright.article.clutter import name_of
 from feedwright.article.metadata import Declared, is_about_another
 from feedwright.article.words import count_words, letters_of, weight_of
@@ -17,12 +19,16 @@ from feedwright.page import Element, Text
 # What Substack, Ghost, Paid Memberships Pro and MemberPress put in the place of what they leave out.
 _GATES = ".paywall > .paywall-title, .gh-post-upgrade-cta, .pmpro_content_message, .mepr-unauthorized-message"
 _GATE_NAME = re.compile(r"\b(?:pay|reg) ?wall\b")
+# A whole story may well end by pointing to "the full report".
+_STORY = r"(?:\w+ )?(?:article|story|post|text|content|piece|column|interview|review)"
+_THE_REST = rf"the (?:rest(?! of)|(?:rest of th(?:e|is)|full|whole) {_STORY})"
 _NOTICE = re.compile(
     r"\b(?:subscribe|(?:log|sign) ?(?:in|up)|register|subscriber|member|account|trial)\b[^.!?]{0,40}"
-    r" to (?:(?:continue|keep) reading|(?:read|unlock) (?:the (?:rest|full|whole)|this (?:article|story|post)))"
-    r"|\bto (?:continue reading|read the (?:rest|full))\b[^.!?]{0,40}\b(?:subscri|(?:log|sign) ?(?:in|up)|regist)"
+    rf" to (?:(?:continue|keep) reading|(?:read|unlock) (?:{_THE_REST}|this (?:article|story|post)))"
+    rf"|\bto (?:continue reading|read {_THE_REST})\b[^.!?]{{0,40}}\b(?:subscri|(?:log|sign) ?(?:in|up)|regist)"
     r"|\bthis (?:\w+ )?(?:article|story|post|content) is (?:\w+ ){0,3}(?:for|to) (?:\w+ ){0,2}(?:subscrib|memb)ers"
-    r"|weiterlesen mit|(?:um|jetzt) [^.!?]{0,30}weiter(?:zu)?lesen[^.!?]{0,40}\babo|\babo[^.!?]{0,40}weiter(?:zu)?lesen"
+    r"|weiterlesen mit\b|(?:um|jetzt) [^.!?]{0,30}weiter(?:zu)?lesen[^.!?]{0,40}\babo"
+    r"|\babo[^.!?]{0,40}weiter(?:zu)?lesen"
     r"|(?:cet article|la suite)[^.!?]{0,30} réservée? aux abonnés|il vous reste [\d.,]+ ?% de cet article"
     r"|suscr[ií]b\w+[^.!?]{0,30} seguir leyendo|abbonati per (?:continuare|leggere)|assine para continuar"
     r"|この記事は(?:有料)?会員限定|有料会員になると続き",
@@ -32,6 +38,8 @@ _UNSEEN = (
     "script, style, template, noscript, nav, dialog, blockquote, q, [role=dialog], [hidden], .hidden, "
     "[aria-hidden=true], [style*='display:none'], [style*='display: none']"
 )
+_BESIDE_THE_STORY = f"{_UNSEEN}, aside, footer, #sidebar"
+_BLOCK = ", ".join(sorted(BLOCK_TAGS))
 _CUT_OFF = re.compile(r"(?:\.\.\.|…)\]?$")
 # In words. A longer text needs a count or a platform's gate against it, since scripts show notices to some only.
 _LONGEST_TEASER = 300
@@ -46,7 +54,7 @@ _LINES_AFTER = 15
 
 def is_teaser(declared: Declared, text: str, words: int, *, is_opening: bool = True) -> bool:
     """`text` was extracted from the page. Its length tells nothing on a story's later pages."""
-    if any(gate.closest("template, dialog") is None for gate in declared.page.document.select(_GATES)):
+    if any(map(_is_the_storys, declared.page.document.select(_GATES))):
         return True
     is_locked, stated = _is_locked(declared), _stated_words(declared, text)
     if is_opening and is_locked and words < _TEASER_SHARE * stated:
@@ -54,7 +62,8 @@ def is_teaser(declared: Declared, text: str, words: int, *, is_opening: bool = T
     if words > _LONGEST_TEASER:
         return False
     story, around = _lines(declared, text)
-    if _NOTICE.search(" ".join(" ".join(line.data for line in around).split())):
+    # Elsewhere "Log in" and "Read the full story" are two links that happen to be neighbours.
+    if _NOTICE.search((" " if is_locked else ". ").join(_paragraphs(around))):
         return True
     if not (is_opening and is_locked):
         return False
@@ -68,6 +77,17 @@ def is_teaser(declared: Declared, text: str, words: int, *, is_opening: bool = T
         if story and not is_metered and all(parts.isdisjoint(line.ancestors) for line in story):
             return True
     return any(_is_in_offer(line, story) for line in around)
+
+
+def _is_the_storys(gate: Element) -> bool:
+    """The same gates close comments, widgets and the excerpts of other posts. Ghost's is itself an aside."""
+    is_beside = any(one.matches(_BESIDE_THE_STORY) for one in gate.ancestors if isinstance(one, Element))
+    return not (is_beside or gate.matches(_UNSEEN) or is_about_another(gate))
+
+
+def _paragraphs(lines: list[Text]) -> list[str]:
+    blocks = groupby(lines, lambda line: line.closest(_BLOCK))
+    return [" ".join(word for line in block for word in line.data.split()) for _, block in blocks]
 
 
 def _is_locked(declared: Declared) -> bool:
@@ -86,8 +106,8 @@ def _stated_words(declared: Declared, text: str) -> int:
     """The length that the page gives for the whole story, or 0."""
     counts = [str(value).replace(",", "") for value in declared.values("wordCount")]
     stated = next((int(count) for count in counts if count.isdecimal() and len(count) < 7), 0)
-    # Some sites give the number of characters.
-    if abs(stated - len(text)) < 0.05 * len(text):
+    # Some sites give the number of characters, with or without spaces.
+    if any(abs(stated - size) < 0.05 * size for size in (len(text), len("".join(text.split())))):
         return 0
     return stated or max(map(count_words, declared.texts("articleBody")), default=0)
 
