@@ -265,7 +265,7 @@ MCP's FoundFeed: [title, url, feedtype, num_entries, language]
 MCP's FoundFeeds: [source, error, feeds, news_pages]
 MCP's News: [source, title, language, strategy, confidence, warnings, items]
 MCP's NewsItem: [title, link, published, description, author, categories]
-MCP's Story: [url, title, author, published, language, word_count, text, next_offset, archived_at]
+MCP's Story: [url, title, author, published, language, word_count, text, next_offset, archived_at, paywalled]
 keys of SearchError: [url, error_type, message, status_code, original_exception]
 keys of SearchOptions: [crawl_hosts, concurrency, total_timeout, request_timeout, user_agent, max_content_length,
   max_depth, headers, favicon_data_uri, delay, max_retries, respect_robots, requests_per_host_per_sec,
@@ -294,7 +294,7 @@ keys of ScanItem: [title, url, feedtype, source, confidence, verification, num_e
   content_length, bozo, score, entries]
 keys of Suggestion: [kind, title, url, num_entries, command]
 keys of ScanResult: [url, items, suggestions, warnings, error]
-keys of ArticleMetadata: [top_image, keywords, summary]
+keys of ArticleMetadata: [top_image, keywords, summary, paywalled]
 keys of Article: [url, title, content, content_html, author, published_date, word_count, language, source,
   metadata]
 keys of FeedSummary: [title, link, description, language]
