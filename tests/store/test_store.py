@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import random
 import subprocess
 import sys
 import threading
@@ -248,6 +249,39 @@ def test_filters_reach_the_whole_history_and_read_it_once(connection, monkeypatc
     assert ferries(since=START) == [5, 2]
     assert ferries() == [5, 2, 5, 9, 2009]
     assert len(judged) < 10
+
+
+def test_a_filter_finds_what_was_imported_after_it_searched(connection):
+    source, wanted = save(connection), ItemFilter.parse(["ferry"])
+    poll(connection, source, stories(3, 1))
+    assert history.newest_wanted(connection, [source.id], wanted, Settings()) == []
+    (change,) = find_changes(sight(items([story(2, title="Ferry")]), [], [PAGE]), []).on_page
+    stored.insert_past(connection, source, [stored.Unseen(change, NOW - HOUR, NOW - HOUR)])
+    assert numbers(history.newest_wanted(connection, [source.id], wanted, Settings())) == [2]
+
+
+@pytest.mark.parametrize("full_text", [False, True])
+def test_a_remembered_search_gives_what_a_fresh_one_does(connection, monkeypatch, full_text):
+    monkeypatch.setattr(history, "_MOST_CANDIDATES", 4)
+    monkeypatch.setattr(history, "_OUTDATED_BY", 6)
+    chance, options = random.Random(1), SourceOptions(full_text=full_text)
+    both = [save(connection, f"{PAGE}/{name}", options=options) for name in "ab"]
+    ids = [source.id for source in both]
+    for hour in range(40):
+        side = chance.randrange(2)
+        listed = {2 * number + side for number in (hour, *chance.choices(range(-9, hour), k=2))}
+        page = [story(number, title=chance.choice(["Ferry", "Bus", "Tram"])) for number in listed]
+        poll(connection, both[side], page, NOW + hour * HOUR)
+        one = chance.choice(timeline.newest_items(connection, ids, 999))
+        if full_text and one.text.is_pending:
+            stored.save_text(connection, one.id, one.item | {"content": "Ferry"}, replace(one.text, tries=1))
+
+        since = chance.choice([None, START + hour * HOUR])
+        wanted = ItemFilter.parse(["ferry"], since=since, limit=chance.choice([1, 3, 99]))
+        remembered = history.newest_wanted(connection, ids, wanted, Settings())
+        with monkeypatch.context() as patch:
+            patch.setattr(history, "_memo", lambda _: {})
+            assert remembered == history.newest_wanted(connection, ids, wanted, Settings())
 
 
 def test_a_filter_finds_a_text_that_came_after_its_story_left_the_page(connection):

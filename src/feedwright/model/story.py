@@ -127,5 +127,9 @@ class TextState:
     def is_due(self, now: datetime) -> bool:
         return self.retry_at <= now if self.retry_at else not self.tries
 
+    @property
+    def is_pending(self) -> bool:
+        return bool(self.retry_at or not self.tries)
+
     def is_awaited(self, now: datetime) -> bool:
-        return bool(self.retry_at or not self.tries) and now - self.first_seen < TEXT_WAIT
+        return self.is_pending and now - self.first_seen < TEXT_WAIT

@@ -21,6 +21,8 @@ from feedwright.store.timeline import Entry, Searched, StoredItem
 _EVER = datetime.min.replace(tzinfo=UTC)
 _OUTDATED_BY = 500
 """A deeper search is remembered in place of a later one until it leaves so many items to be ruled out again."""
+_MOST_CANDIDATES = 1000
+"""Bounds a memo, and the statement made of it. What lies beyond them is searched again."""
 
 
 def verdict(wanted: ItemFilter, item: Item, text: TextState | None, now: datetime) -> bool | None:
@@ -56,22 +58,26 @@ def _wanted_entries(
         before = None  # The clock or the store was turned back.
     found: list[Entry] = []
     candidates, ruled_out, reached = array("q"), 0, floor or _EVER
+    last_id = before.last_id if before else 0
     with closing(timeline.items_to_search(connection, source_id, floor, before)) as stored:
         for one in stored:
             text = one.text if gets_text else None
             item = one.item if text and text.is_awaited(now) else dated(one)
             passes = all(verdict(each, item, text, now) for each in filters)
-            if passes or (text and (text.retry_at or not text.tries)):
+            last_id = max(last_id, one.id)
+            if not (passes or (text and text.is_pending)):
+                ruled_out += 1
+            elif len(candidates) < _MOST_CANDIDATES:
                 candidates.append(one.id)
             else:
-                ruled_out += 1
+                reached = max(reached, one.listed_at)
             if passes and verdict(period, item, text, now):
                 found.append((one.listed_at, one.id, one.shared_key))
             if len(found) == wanted.limit:
-                reached = one.listed_at
+                reached = max(reached, one.listed_at)
                 break
     if not before or reached <= before.reached or ruled_out > _OUTDATED_BY:
-        memo["last"] = Searched(polled_at, reached, candidates)
+        memo["last"] = Searched(polled_at, last_id, reached, candidates)
     return found
 
 

@@ -95,6 +95,8 @@ class Searched(NamedTuple):
 
     polled_at: datetime
     """An item that has been on the page since may have changed."""
+    last_id: int
+    """An import adds items that left the page long ago."""
     reached: datetime
     candidates: Sequence[int]
 
@@ -159,12 +161,14 @@ def items_to_search(
     query = _STORED.where(*_from(source_id, since)).order_by(*_NEWEST_FIRST)
     if before:
         candidates = bindparam(None, list(before.candidates), items.c.id.type, literal_execute=True)
-        query = query.join(stories).where(
+        own = select(stories.c.id).where(stories.c.source_id == source_id)
+        query = query.where(
             or_(
                 items.c.listed_at <= before.reached,
+                items.c.id > before.last_id,
                 items.c.id.in_(candidates),
-                stories.c.last_seen.is_(None),
-                stories.c.last_seen >= before.polled_at,
+                items.c.id.in_(own.where(stories.c.last_seen.is_(None))),
+                items.c.id.in_(own.where(stories.c.last_seen >= before.polled_at)),
             )
         )
     with connection.execute(query.execution_options(yield_per=100)) as rows:
