@@ -150,6 +150,13 @@ def shows_other_items(before: str | None, after: str) -> bool:
     return before is None or before.partition("-")[0] != after.partition("-")[0]
 
 
+def learned_of(source: Source, definition: FeedDefinition) -> Learned | None:
+    """What the polls have learned, unless the source has been given another list since."""
+    state = source.state
+    is_stale = shows_other_items(state.options_digest, _options_digest(source.options, definition))
+    return None if is_stale else state.learned
+
+
 def _believed(state: PollState, now: datetime) -> Validators:
     is_fresh = state.verified_at and now - state.verified_at < _BELIEVED_FOR
     if state.body_digest and is_fresh and state.unverified < _BELIEVED_TIMES:

@@ -187,6 +187,20 @@ def test_a_source_tells_of_a_lost_correction_until_it_is_made_again(page, expect
     expect(page.get_by_text("chosen for each story's")).to_have_count(0)
 
 
+def test_the_picker_starts_from_a_correction_that_no_poll_has_used_yet(page, server, origin, news):
+    def correct(field, part):
+        visit(page, server, "/pick", url=news, field=field, saved=1)
+        page.frame_locator("iframe").locator(part).nth(1).click()
+
+    origin.serve("/news", busy_page())
+    correct("description", ".note a")
+    press(page, "Watch this")
+    press(page, "Pause")
+    correct("title", ".other a")
+    press(page, "Update the saved source")
+    assert "Port bulletin 40" in server.get(f"/pick?{urlencode({'url': news, 'saved': 1})}").text
+
+
 def test_a_field_is_corrected_by_keyboard_without_scripts(browser, expect, server, origin, news):
     origin.serve("/news", busy_page())
     with browser.new_context(java_script_enabled=False, viewport=PHONE) as context:

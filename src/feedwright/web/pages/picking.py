@@ -18,7 +18,9 @@ from feedwright.model.response import Response as Fetched
 from feedwright.model.source import Source
 from feedwright.page import Page
 from feedwright.page.snapshot import START, SnapshotOptions, snapshot
+from feedwright.pipeline.definition import FeedDefinition
 from feedwright.store import sources
+from feedwright.watch.reading import learned_of
 from feedwright.web.context import Context, ServerContext
 from feedwright.web.pages.choices import (
     pairs_of,
@@ -70,7 +72,8 @@ async def pick(
     await _catch_up_with(source, query, context)
     if source and (spec := source.options.chosen_list):
         # After a redesign, only what the polls have learned still fits the page.
-        memory = Memory.from_json(learned.memory) if (learned := source.state.learned) else None
+        learned = learned_of(source, FeedDefinition.of_source(source, context.settings))
+        memory = Memory.from_json(learned.memory) if learned else None
         query = await with_spec(query, context, memory.spec if memory else parse_spec(spec))
     return await _picker(request, context, query, field, plain)
 
