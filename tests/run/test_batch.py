@@ -227,6 +227,12 @@ def test_a_feed_whose_address_says_no_more_than_its_link_keeps_it(origin):
     assert Path(f"127.0.0.1-town-harbour-rss.xml-{hashed(url)[:8]}.json").exists()
 
 
+@pytest.mark.parametrize("path", ["api/v2/stories.json", "feeds/posts/default?alt=rss", "podcast/rss"])
+def test_an_address_of_usual_words_is_no_secret(path):
+    source = f"https://port.example/{path}"
+    assert SourceName(source, is_page=False).shown == source
+
+
 def test_a_long_subdomain_is_shown_only_if_the_feeds_link_has_it():
     source = "https://velvet-otter-lamp.feeds.example/rss"
     assert SourceName(source).shown == f"https://***.feeds.example/***#{hashed(source)}"

@@ -24,7 +24,8 @@ log = logging.getLogger(__name__)
 # File systems allow 255 bytes.
 _READABLE_BYTES = 120
 _USUAL_WORD = re.compile(
-    r"feeds?|rss2?|atom|xml|json|rdf|index|html?|php|aspx?|format|default|all|latest|news|blog|posts?|articles?"
+    r"feeds?|rss2?|atom|xml|json|rdf|index|html?|php|aspx?|format|default|all|latest|alt|api|v\d|wp"
+    r"|news|blog|posts?|articles?|stories|items|entries|comments|podcasts?|videos"
 )
 # Such as /politics. The hash in a file's name would not hide one word from a dictionary either.
 _SECTION = re.compile(r"/[a-z]{1,12}(?:/|\.html?)?")
