@@ -33,6 +33,8 @@ from feedwright.extraction.listing.readings import Reading, find_readings
 
 FOLDS = 5
 SURE = 0.8
+# New sites fail about three times as often as those whose pages the features were chosen on.
+UNSEEN_FAILURES = 3
 FIELDS = ("title", "date", "teaser", "picture", "author")
 # How much a page of each variant counts, for the choice of list and for the fields.
 WEIGHTS = {
@@ -48,6 +50,8 @@ WEIGHTS = {
     "cards": (0.12, 0.25),
     "lines": (0.25, 0.4),
     "table": (0.2, 0.4),
+    "notices": (0.4, 0.4),
+    "front": (0.4, 0),
     "blocks": (0.3, 0.25),
     "entries": (0.4, 0.25),
     "data": (0.4, 0),
@@ -117,7 +121,7 @@ def join_questions(example: Example) -> Iterator[Question]:
             links, belongs = example.links[group], group in example.cover
             at_stake = len(links & example.wanted if belongs else links - example.wanted - example.optional)
             weight = 0.15 + 2 * min(at_stake / len(example.wanted), 1) ** 0.5
-            features = group.features | measure_relation(group, main, example.page_index)
+            features = group.features | measure_relation(group, main)
             question = yes_or_no(example, features, belongs, weight)
             # A sidebar or a tag costs little in the score, but a reader would rather not have it.
             is_box = features["in_margin"] or features["other_widget"] or features["label_in_main"] > 0.8
@@ -147,18 +151,17 @@ def fit_lists(examples: list[Example], fitting: Fitting) -> None:
     questions, chosen = [], []
     for example, groups in zip(examples, ranked, strict=True):
         joins = fitting.model("joins", example.sample)
-        choice = join(groups[0], groups, example.page_index, joins) if groups else None
+        choice = join(groups[0], groups, joins) if groups else None
         readings = find_readings(choice, example.page_index)
         scores = [f1_of(reading, example) if example.wanted else 0 for reading in readings]
         for reading, f1 in zip(readings, scores, strict=True):
             is_best = f1 >= max(0.3, max(scores) - 0.03)
             questions.append(yes_or_no(example, reading.features, is_best, 1 if example.wanted else 1.5))
-        # Made-up pages are too easy to say how sure a reading of a real one can be.
-        if choice and example.sample.variant in ("original", "anonymous", "uneven"):
+        if choice:
             chosen.append((example, choice, readings[0].features, scores[0]))
     fitting.fit("reading", questions)
     doubts = [
-        yes_or_no(example, measure_doubt(choice, verdict), f1 >= 0.9)
+        yes_or_no(example, measure_doubt(choice, verdict), f1 >= 0.9, 1 if f1 >= 0.9 else UNSEEN_FAILURES)
         for example, choice, features, f1 in chosen
         if (verdict := fitting.model("reading", example.sample).probability(features)) >= IS_LISTING
     ]

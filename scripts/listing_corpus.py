@@ -72,7 +72,8 @@ class Example:
         taken: list[Group] = []
         found: set[str] = set()
         for group in sorted(
-            self.groups, key=lambda g: (-len(self.links[g] & self.wanted), -sum(g.card_weights(self.page_index.tree)))
+            self.groups,
+            key=lambda g: (-len(self.links[g] & self.wanted), -sum(g.card_weights(self.page_index.tree))),
         ):
             links = self.links[group]
             if len((links & self.wanted) - found) > len(links - self.wanted - self.optional):

@@ -65,8 +65,11 @@ class Maker:
         self._count = chance.randrange(1000, 90000)
         self._day_form = self.pick(_DAY_FORMS)
         self._naming = self.pick("telling|telling|none|hashed")
+        self._longest_title = 22 if self.maybe(0.1) else 95
         self._lead_date = self.opening("date", "span|time|div|p")
         self._address = self.pick("/news/{slug}|/news/{slug}|/{n}/{slug}.html|/view?id={n}|/a/{n}|/{slug}/")
+        if self.maybe(0.05):
+            self._address = "https://paper{n}.example/2025/{slug}"
 
     def pick(self, choices: str) -> str:
         return self.chance.choice(choices.split("|"))
@@ -86,7 +89,10 @@ class Maker:
         names = names[: self.chance.choice([1, 3])]
         for _ in range(count):
             self._count += 1
-            title, day = self.headline(), day - timedelta(self.chance.choice(days_apart))
+            title, day = (
+                self.headline()[: self._longest_title].strip(),
+                day - timedelta(self.chance.choice(days_apart)),
+            )
             slug = "-".join([*re.findall("[a-z]+", title.lower())[:6], f"{self._count % 997:x}"])
             href, teaser = (
                 self._address.format(slug=slug, n=self._count),
@@ -132,6 +138,8 @@ class Maker:
             "|dl:<dt>{link}</dt><dd>{day}</dd>|p:{day} - {link}<br>|p:{link} ({day})<br>|div:<p>{day} {link}</p>"
         ).split(":")
         html, names_days = "", self.maybe(0.3)
+        if not names_days and self.maybe(0.2):
+            self._day_form = self.pick("%m-%d|%m/%d")
         for story in stories:
             event = f"{self.shown(story.day + timedelta(9))} " * (names_days and self.maybe(0.3))
             title = event + story.title[: 24 if event else 95]
@@ -155,23 +163,61 @@ class Maker:
         )
 
     def tiles(self) -> str:
-        """The site's services or products, set out like stories. They get no labels."""
-        chance, folder = self.chance, self.pick("/|/services/|/what-we-do/|/site/topics/")
-        layout = self.pick(
-            "<div{style}><img><h3><a href='{href}'>{name}</a></h3><p>{text}</p></div>"
-            "|<li{style}><a href='{href}'><h2>{name}</h2><p>{text}</p></a></li>"
-            "|<article{style}><a href='{href}'><img><h4>{name}</h4></a></article>"
-            "|<div{style}><h3>{name}</h3><p>{text}</p><a href='{href}'>Find out more</a></div>"
-            "|<li><a href='{href}'>{name}</a></li>"
+        """The site's services, products or coming events, set out like stories. They get no labels."""
+        chance, folder = (
+            self.chance,
+            self.pick("/|/|/services/|/products/|/what-we-do/|/site/topics/|/events/"),
         )
-        style, words, html = self.pick('| class="col"| class="card"| class="product"'), chance.randint(2, 5), ""
-        for _ in range(chance.randint(3, 9)):
-            slug = "-".join(chance.sample(_SERVICES.split(), chance.randint(1, words)))
-            headline = self.headline()
-            length = chance.randint(6, 9 * words) * len(headline) // max(text_weight(headline), 1)
-            name = escape(headline[: max(length, 2)])
-            html += layout.format(style=style, href=folder + slug, name=name, text=escape(self.prose(1)))
+        layout = self.pick(
+            "<div{style}><img><h3><a href='{href}'>{name}</a></h3>{note}<p>{text}</p></div>"
+            "|<li{style}><a href='{href}'>{note}<h2>{name}</h2><p>{text}</p></a></li>"
+            "|<article{style}><a href='{href}'><img><h4>{name}</h4>{note}</a></article>"
+            "|<div{style}><h3>{name}</h3>{note}<p>{text}</p><a href='{href}'>Find out more</a></div>"
+            "|<li>{note}<a href='{href}'>{name}</a></li>"
+        )
+        style, words, html = self.pick('| class="col"| class="card"| class="item"'), chance.randint(2, 6), ""
+        is_numbered, are_events = self.maybe(0.15), "events" in folder or self.maybe(0.1)
+        for number in range(chance.randint(3, 9)):
+            slug = "-".join(chance.sample(_SERVICES.split(), chance.randint(max(words - 3, 1), words)))
+            headline, href = self.headline(), folder + (f"{number + 7}.html" if is_numbered else slug)
+            name = headline[: max(len(slug) * len(headline) // max(text_weight(headline), 1), 2)]
+            note = self.shown(self.today + timedelta(3 + 4 * number)) * are_events
+            note = f"<span>{f'€{number}9.00' if 'products' in folder else note}</span>"
+            html += layout.format(
+                style=style, href=href, name=escape(name), note=note, text=escape(self.prose(1))
+            )
         return f"<ul>{html}</ul>" if layout.startswith("<li") else f"<div>{html}</div>"
+
+    def slider(self, stories: list[Story]) -> str:
+        """Lead stories, named by a caption or only by their pictures."""
+        layout = self.pick("<img alt='{title}'>|<img><p>{title}</p>|<img><h2>{title}</h2>")
+        for story in stories:
+            self.label(story.href, story.title, None)
+        slides = (
+            f"<div class=slide><a href='{own.href}'>{layout.format(title=escape(own.title))}</a></div>"
+            for own in stories
+        )
+        return f"<div class=slider>{''.join(slides)}</div>"
+
+    def notices(self, stories: list[Story]) -> str:
+        """Headlines in plain text, each with several links of which the first is the story's."""
+        own = self.pick("View|Details|Release notes|PDF (2 pages, {n} KB)|notice_{n}.pdf|here")
+        other = self.pick(
+            "<a class=b href='/download/{n}'>Download</a>|<a class=b href='/dist/tool-{n}.tar.gz'>tool-{n}.tar.gz</a>"
+            "|<a class=b href='/comments?id={n}'>2 comments</a>"
+            "|<a class=b href='https://registry.example/CVE-2025-{n}'>CVE-2025-{n}</a>|"
+        )
+        layout = self.pick(
+            "<tr><td>{day}</td><td>{title}</td><td>{own}</td><td>{other}</td></tr>"
+            "|<tr><td>{other}</td><td>{title}</td><td>{day}</td><td>{own}</td></tr>"
+            "|<li><p>{title}</p><p>{day}</p>{own} {other}</li>|<li>{day}<br><b>{title}</b><br>{other} {own}</li>"
+        )
+        html = ""
+        for story in stories:
+            self.label(story.href, story.title, story.day)
+            row = layout.replace("{own}", f"<a href='{story.href}'>{own}</a>").replace("{other}", other)
+            html += row.format(n=story.number, day=self.shown(story.day), title=escape(story.title))
+        return f"<table>{html}</table>" if layout.startswith("<tr") else f"<ul>{html}</ul>"
 
     def table(self, stories: list[Story]) -> str:
         linked = self.pick("title|title|number|number|file")
@@ -240,6 +286,7 @@ class Maker:
             "<p{anchor}>{day}: {title}</p>|<p{anchor}>{day}<br>{title}</p>|<h3{anchor}>{day}</h3><p>{title}</p>"
             "|<dt{anchor}>{day}</dt><dd>{title}</dd>"
         )
+        downloads = self.chance.choice([0, 0, 1, 3])
         cites = kind in ("version", "advisory") and opener != "div" and self.maybe(0.3)
         for at, story in enumerate(stories):
             day, anchor = self.shown(story.day), f' id="e{story.number}"' * has_anchors
@@ -279,6 +326,10 @@ class Maker:
                     f"<h{level + 1}>{name}</h{level + 1}>" * has_sections + self._changes(has_links)
                     for name in names
                 )
+            body += "".join(
+                f'<p><a href="/dist/tool-{story.number}-{system}.zip">tool-{story.number}-{system}.zip</a></p>'
+                for system in ("linux", "windows", "macos")[: downloads * (kind == "version")]
+            )
             html.append(f"<{wrapper}>{head}{body}</{wrapper}>" if wrapper else head + body)
         return "".join(html)
 
@@ -363,7 +414,7 @@ class _CardStyle:
             "kicker": 0.15,
             "stock": 0.15,
         }
-        shares["long byline"] = 0.15
+        shares |= {"long byline": 0.15, "head": 0.3}
         self.has = {name for name, share in shares.items() if maybe(share * rich)}
         self.byline = pick("by|by|linked|plain|with date|by with date")
         self.order = pick("topic title date author teaser|date title teaser author|topic title teaser author date"
@@ -420,7 +471,10 @@ class _CardStyle:
             fields["title"] += f"<p>{event}</p>" * ("event" in has)
         fields["teaser"] += f"<p>{self.stock}</p>" * ("stock" in has)
         image = f"/img/{story.number}.jpg" if "image" in has and maker.maybe(0.9) else None
-        html = self._picture(story, image) + "".join(fields[name] for name in self.order)
+        if "head" in has and self.order[self.order.index("title") + 1] in ("author", "date"):
+            line = fields.pop(self.order[self.order.index("title") + 1])
+            fields["title"] = f'<div class="item-heading">{fields["title"]}{line}</div>'
+        html = self._picture(story, image) + "".join(fields.get(name, "") for name in self.order)
         html += _wrap(
             tags["count"], f"{story.number % 40} {(self.byline == 'by' and 'comments') or 'min read'}"
         ) * ("count" in has)

@@ -26,7 +26,9 @@ class Table:
         self.recipe = recipe
         rows = [features for question in questions for features in question.candidates]
         signs = dict.fromkeys(recipe.rising.split(), 1) | dict.fromkeys(recipe.falling.split(), -1)
-        others = recipe.either.split() if recipe.either is not None else [name for own in rows for name in own]
+        others = (
+            recipe.either.split() if recipe.either is not None else [name for own in rows for name in own]
+        )
         self.names = list(dict.fromkeys([*signs, *others]))
         self.x = np.array([[features.get(name, 0) for name in self.names] for features in rows], dtype=float)
         self.y = np.array([right for question in questions for right in question.right], dtype=bool)
@@ -71,79 +73,78 @@ RECIPES = {
     "story": Recipe(
         penalty=2,
         rising="""
-            stories distinct_links link_length headlines in_heading anchors dated dates_among pictured card_length
-            same_site same_host below_page slug_words digits story_address date_in_address counts_down document
-            card_is_article card_is_story link_is_title labelled_news in_stories
+            stories distinct_links link_length headlines in_heading anchors dated pictured same_site same_host
+            below_page slug_words digits story_address date_in_address counts_down document news_folder
+            card_is_article card_is_story in_stories
         """,
         falling="""
-            unnamed linked_in_menu scripted link_is_date priced in_prose after_headline index_address service_address
-            asset one_target shapes card_is_menu link_is_aside nested_list in_advert in_navigation in_footer
-            second_best_link
+            unnamed linked_in_menu scripted link_is_date priced to_come in_prose after_headline index_address
+            service_address lasting_folder asset cites shapes card_is_menu link_is_aside nested_list in_navigation
+            in_footer second_best_link
         """,
         either="",
     ),
     "main": Recipe(
         penalty=4,
         rising="""
-            story bulk bulk_of_largest stories_of_largest headline_text_of_largest after_heading pager_follows in_main
-            dated in_heading document same_site below_page card_parents
+            story bulk_of_largest stories_of_largest headline_text_of_largest after_heading pager_follows in_main
+            dated in_heading document same_site below_page labelled_news
         """,
         falling="""
-            behind_best in_navigation in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin
-            in_slider in_widget starts_at labelled_aside in_prose after_headline linked_elsewhere second_best_link
-            index_address
+            behind_best in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin in_slider
+            in_widget starts_at labelled_aside in_prose after_headline linked_elsewhere second_best_link
+            index_address asset lasting_folder
         """,
         either="front_page in_article",
     ),
     "joins": Recipe(
         penalty=4,
         rising="""
-            story score bulk headline_text_of_largest pager_follows in_main in_featured in_heading same_shape same_style
-            same_section same_markup same_marks more_dated more_story more_story_address document same_site
+            story more_story score headline_text_of_largest pager_follows in_main in_heading dated document
+            same_shape same_style same_section same_markup more_story_address
         """,
         falling="""
-            in_aside in_related in_advert in_hidden in_margin in_slider in_widget labelled_aside in_prose after_headline
-            linked_elsewhere unlike_address repeats_main inside_main_cards after_pager gap other_margins field_of_main
-            label_in_main other_widget leaves_main other_headlines
+            in_aside in_related in_margin in_slider in_widget labelled_aside after_headline linked_elsewhere asset
+            lasting_folder to_come second_best_link unlike_address repeats_main inside_main_cards other_margins
+            field_of_main label_in_main shares_title other_widget leaves_main tiles_by_news main_pager
         """,
         either="front_page after_main span",
     ),
     "reading": Recipe(
         penalty=1.5,
         rising="""
-            story score stories dated after_heading pager_follows in_main below_page listed_share named_news own_index
-            styled_as_many entry_count entry_share entry_versions entry_named entry_distinct entry_dated
-            entry_newest_first entry_anchors entry_headings data_confidence data_count data_longer
+            story story_odds score stories dated after_heading pager_follows in_main below_page named_news own_index
+            entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first entry_anchors
+            data_confidence data_longer
         """,
         falling="""
-            in_margin in_widget in_prose labelled_aside in_advert priced linked_in_menu single
-            beside_entries declares_story form_page heading_dated heading_in_article long_heading
-            mentioned_in_entries own_dated own_digits own_like_stories own_slug_words password prose_before
-            prose_share says_article says_published styled_as_one entry_hidden entry_prose_before
-            cited_by_entries entry_skips entry_holds_finer entry_in_coarser entry_linked entry_one_link
+            in_margin in_widget in_prose labelled_aside in_advert priced asset beside_entries mentioned_in_entries
+            cited_by_entries prose_before prose_share form_page heading_dated heading_in_article long_heading
+            own_dated own_digits own_slug_words says_published styled_as_one story_signs box_by_story
+            entry_prose_before entry_skips entry_holds_finer entry_in_coarser entry_linked entry_one_link
             entry_holds_list entry_beside_list data_guessed data_shown data_beside_list
         """,
-        either="links entries data front_page entry_length",
+        either="links entries data front_page",
     ),
     "right": Recipe(
         penalty=0.5,
-        rising="score is_listing dated",
+        rising="score is_listing dated least_story",
         falling="rival expected_wrong blocks left_out front_page",
     ),
     "title": Recipe(
-        penalty=0.15,
+        penalty=0.6,
         rising="""
             marked_heading within_heading marked_title within_title marked_summary_column length in_link in_named_link
             in_twin_link names_card bold version like_address coverage
         """,
         falling=f"""
             {_NO_PROSE} marked_teaser marked_more marked_hidden marked_meta within_hidden within_unseen within_author
-            within_caption shortness excess in_other_link no_letters few_letters code filler only_date mostly_date
+            within_caption shortness excess in_other_link no_letters few_letters code label only_date mostly_date
             sentence colon position repeated names_page reference_cell
         """,
     ),
     "date": Recipe(
-        penalty=0.08,
+        penalty=0.3,
         rising="""
             own_plain_day declared published marked in_byline has_year reach like_inside lone_heading
         """,
@@ -154,7 +155,7 @@ RECIPES = {
         """,
     ),
     "teaser": Recipe(
-        penalty=0.15,
+        penalty=1.2,
         rising="marked_teaser within_teaser marked_summary_column length paragraph sentence coverage",
         falling=f"""
             {_NO_PROSE} within_author within_category within_caption within_social within_related within_meta
@@ -162,12 +163,12 @@ RECIPES = {
         """,
     ),
     "picture": Recipe(
-        penalty=0.15,
+        penalty=0.6,
         rising="in_link portrait_in_link responsive named_like_card",
         falling="in_other_link portrait ornament logo drawing narrow after_title position repeated",
     ),
     "author": Recipe(
-        penalty=0.1,
+        penalty=0.2,
         rising="marked_author within_author labelled author_address full_name handle beside_date coverage",
         falling="""
             marked_category within_category marked_badge marked_unseen marked_caption within_caption marked_social

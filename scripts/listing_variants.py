@@ -161,7 +161,8 @@ def _home_page(example: Example, chance: random.Random) -> Sample:
     """A few stories beside a larger block of tiles, which present the site's other pages."""
     main, short = example.cover[0], _short(example, chance, chance.randint(3, 5))
     texts = [link.text for link in main.links if link.text] or ["What we do"]
-    tiles = Maker(chance, example.page.url, example.page_index.options.now.date(), texts).tiles()
+    maker = Maker(chance, example.page.url, example.page_index.options.now.date(), texts)
+    tiles = "".join(f"<section>{maker.tiles()}</section>" for _ in range(chance.randint(1, 2)))
     around = (main.cards[0].parent or main.cards[0]).element
     around = around.closest("table") or around
     if around.tag not in ("html", "body") and around.parent:
@@ -204,11 +205,11 @@ def _made_up(example: Example, chance: random.Random) -> Iterator[Sample]:
     kinds = [
         "cards",
         "cards",
-        chance.choice(["table", "blocks", "blocks", "lines", "lines"]),
-        chance.choice(["entries", "entries", "data"]),
+        chance.choice(["table", "blocks", "blocks", "lines", "lines", "notices"]),
+        chance.choice(["entries", "entries", "entries", "data", "front", "front"]),
     ]
     for kind in [*kinds, chance.choice(["story", "story", "story", "text", "form", "hub", "hub"])]:
-        is_framed = frame and chance.random() < (0.2 if kind == "cards" else 0.5)
+        is_framed = frame and kind != "front" and chance.random() < (0.2 if kind == "cards" else 0.5)
         url = (
             labels["url"]
             if is_framed
@@ -216,7 +217,7 @@ def _made_up(example: Example, chance: random.Random) -> Iterator[Sample]:
         )
         maker = Maker(chance, url, datetime.fromisoformat(labels["captured"]).date(), texts)
         heading, main, path = _content(kind, maker)
-        is_stub = kind == "story" and maker.maybe(0.25)
+        is_stub = kind == "story" and maker.maybe(0.4)
         if is_stub:
             aside = f"<aside>{maker.lines(maker.stories(6))}</aside>"
             source = _PLAIN_FRAME.format(
@@ -248,13 +249,23 @@ def _made_up(example: Example, chance: random.Random) -> Iterator[Sample]:
 
 
 def _content(kind: str, maker: Maker) -> tuple[str, str, str]:
-    """A heading, what stands under it, and the path of a page that is no listing."""
+    """A heading, what stands under it, and the page's path if it needs one of its own."""
     chance, heading = maker.chance, maker.pick("News|Latest|Archive|Town and port|Notices")
     count = chance.choice([1, 2, 3, 5, 6, 6, 8, 10, 12])
     if kind == "cards":
         return heading, maker.cards(maker.stories(count)), ""
     if kind == "lines":
         return heading, maker.lines(maker.stories(count)), ""
+    if kind == "front":
+        news = maker.cards(maker.stories(chance.randint(3, 5)), dating=maker.pick("own|own|own|none"))
+        blocks = [f"<h2>{heading}</h2>{news}", *(maker.tiles() for _ in range(chance.randint(1, 2)))]
+        return (
+            "Welcome",
+            "".join(f"<section>{own}</section>" for own in chance.sample(blocks, len(blocks))),
+            "/",
+        )
+    if kind == "notices":
+        return heading, maker.notices(maker.stories(count + 3)), ""
     if kind == "table":
         return heading, maker.table(maker.stories(count + 3)), ""
     if kind == "entries":
@@ -274,7 +285,8 @@ def _content(kind: str, maker: Maker) -> tuple[str, str, str]:
             + "</section>"
             for _ in range(chance.randint(2, 5))
         ]
-        return heading, "".join(blocks), ""
+        slider = maker.slider(maker.stories(chance.randint(3, 6))) if maker.maybe(0.3) else ""
+        return heading, slider + "".join(blocks), ""
     if kind == "data":
         return heading, _data(maker, count + 2), ""
     if kind == "form":

@@ -38,6 +38,8 @@ _PUNCTUATION = {
     }.items()
     for character in characters
 }
+# Russian forms leave a blank for the day: «15» ноября.
+_QUOTED_DAY = re.compile(r"«(\d\d?)»")
 # The texts of two elements, joined without a space: "by JoMarch 4".
 _GLUED = re.compile("(.*[a-z])([A-Z][a-z]{2,})")
 _INSIDE_PHRASE = frozenset({"", " ", ".", ". ", "-", "'", "' ", ")"})
@@ -65,6 +67,7 @@ class Shape:
         self.cells: list[str] = []
         self.words: list[Word] = []
         calendar = context = age = ""
+        text = _QUOTED_DAY.sub(r" \1 ", text) if "»" in text else text
         parts = (_DIGITS if text.isascii() else _DIGITS_OR_HAN).split(text)
         last = len(parts) - 1
         self.numbers = last // 2

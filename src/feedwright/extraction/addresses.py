@@ -15,12 +15,15 @@ _INDEX_SEGMENT = re.compile(
 )
 _SERVICE_WORD = re.compile(
     r"log-?in|sign-?(?:in|up)|register|subscri|privacy|terms|contact|about|cookie|account|share|cart|help|faq"
+    r"|comments?[.?]|\bdownload\b|/(?:compare|tree|commit)/"
 )
 _FRONT_PAGE = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default|home)(?:\.\w+)?/?)?", re.I
 )
 _DOCUMENTS = frozenset({"pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "rtf", "hwp"})
-_ASSETS = frozenset({"jpg", "jpeg", "png", "gif", "webp", "svg", "zip", "gz", "xz", "exe", "dmg"})
+_ASSET = re.compile(
+    r"jpe?g|png|gif|webp|svg|zip|t?gz|xz|bz2|exe|msi|dmg|pkg|deb|rpm|apk|whl|jar|asc|sig|patch"
+)
 _ESCAPE = re.compile("%..")
 _YEAR = re.compile(r"(?<!\d)20[0-3]\d(?:[/_-]?[01]\d|/)")
 _NUMBER = re.compile(r"\d+")
@@ -54,6 +57,10 @@ class Address(NamedTuple):
     @property
     def is_front(self) -> bool:
         return not self.query and _FRONT_PAGE.fullmatch(self.path) is not None
+
+    @property
+    def folder(self) -> str:
+        return _NUMBER.sub("0", self.path.rstrip("/").rpartition("/")[0])
 
     @property
     def style(self) -> tuple[object, ...]:
@@ -95,7 +102,7 @@ def read_address(link: str) -> Address:
         is not None,
         slug_words < 3 and _SERVICE_WORD.search(rest.lower()) is not None,
         extension in _DOCUMENTS or query.lower().endswith(".pdf"),
-        extension in _ASSETS,
+        bool(extension) and (_ASSET.fullmatch(extension) is not None or "releases/download/" in path),
         (site, depth, extension, dated, keys),
         number.zfill(20),
     )

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain, islice
+from math import gcd
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -38,7 +39,9 @@ _PAGE_PARAMETER = re.compile(
     r"[a-z\d_]{0,8}\]?=(\d{1,6})|[?&]p=(\d{1,3}))(?!\w)"
 )
 _PAGE_SEGMENT = re.compile(rf"[/_@,-](?:{_PAGE_NAMES}|(?<=/)p)[/=_-]?(\d{{1,5}})(?![\w-])")
-_OFFSET = re.compile(r"[?&/](?:\w{0,20}(?:start|offset|skip)(?::int)?|from)[=/](\d{1,6})(?![\w-])")
+_OFFSET = re.compile(
+    r"[?&/](?:\w{0,20}(?:start|offset|skip)(?::int)?|from|debut_\w{1,20}|o(?==))[=/](\d{1,6})(?![\w-])"
+)
 _CURSOR = re.compile(r"[?&][\w-]{0,20}(?:cursor|after|before|next|token|max|until)\w{0,10}=")
 _ENDING = re.compile(r"(?:/(?:index|default)\w{0,6})?\.[a-z]{2,5}$")
 _TRAILING_NUMBER = re.compile(r"[/_-]\d{1,4}$")
@@ -76,7 +79,7 @@ _CURRENT_NAME = re.compile(r"(?<![a-z:])(?:current|active|selected|cur|on)(?![a-
 _COUNTER = re.compile(r"\d(?<!\d\d)(?:\d{0,3}|\d{9,12})(?![\da-z-])")
 _COUNTER_REACH = 20
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_NUMBER_LABEL = re.compile(r"[\[(]?(?:[^\W\d]{1,9}\s*)?(\d{1,4})[\s\])页頁.,|]*")
+_NUMBER_LABEL = re.compile(r"[\[(]?(?:[^\W\d]{1,9}\s*)?(\d{1,4})(?:\s*(?:페이지|ページ))?[\s\])页頁.,|]*")
 
 
 class Way(Enum):
@@ -311,8 +314,9 @@ def _weight(element: Element, text: str, judge: _Judge) -> float | None:
     if not there.is_page_of(judge.here):
         # A button fetches the next cards from wherever it likes, where a link would lead to another list.
         is_button = (element.attr("href") or "#").lower().startswith(("#", "javascript:"))
-        return _HINTED if way is Way.MORE and is_button and there.follows(judge.here) else None
-    if way is Way.MORE and there.page == 1:
+        is_own = is_button or there.is_beneath(judge.here)
+        return _HINTED if way is Way.MORE and is_own and there.follows(judge.here) else None
+    if way is Way.MORE and (there.page == 1 or there.address == f"{judge.here.address}/2"):
         return _HINTED
     return _UNLABELLED if there.follows(judge.here) and (way or there.page) else None
 
@@ -351,7 +355,11 @@ def _successor(row: Element, judge: _Judge) -> Element | None:
         if (number := _number(" ".join(link.text.split()))) is not None:
             links.setdefault(number, link)
     current = _current_number(row, links, judge) if links else None
-    return None if current is None else links.get(current + 1)
+    later = min((number for number in links if current is not None and number > current), default=None)
+    # Some rows count stories, not pages: 0, 10, 20.
+    if later and (later - 1 == current or place_of(judge.target(links[later]) or "").offset == later):
+        return links[later]
+    return None
 
 
 def _row_of(link: Element) -> Element | None:
@@ -382,5 +390,6 @@ def _current_number(row: Element, links: dict[int, Element], judge: _Judge) -> i
             return number if len(links) > 1 else None
     shown = (_number(text.strip(" |\xa0")) for text in islice(row.stripped_strings, _MOST_CONTROLS))
     unlinked = [number for number in shown if number is not None and number not in links]
-    beside_links = (n for n in unlinked if n + 1 in links and (n == 1 or n - 1 in links))
+    step = 1 if any(number % 5 for number in links) else gcd(*links)
+    beside_links = (n for n in unlinked if n + step in links and (n <= 1 or n - step in links))
     return next(beside_links, judge.here.page or (1 if min(links) == 2 and 3 in links else None))

@@ -13,22 +13,12 @@ from feedwright.page import Page
 _BREADCRUMBS = (
     ":is([class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [itemtype*=Breadcrumb]) a"
 )
-_LONGEST_PAGE_NAME = 30
 
 
 def is_single_story(page_index: PageIndex) -> bool:
-    """Many themes call every page an article, so two signs must agree."""
-    signs, heading = measure_page(None, page_index), page_index.main_heading
-    own = page_index.address
-    votes = [
-        signs["says_article"] or signs["says_published"] or signs["declares_story"] or signs["styled_as_one"],
-        signs["own_dated"] or own.slug_words >= 2 or own.digits >= 4,
-        signs["heading_dated"],
-        heading is not None
-        and (signs["heading_in_article"] or page_index.tree.weight(heading) > _LONGEST_PAGE_NAME),
-    ]
-    is_other = signs["front_page"] or signs["form_page"] or signs["own_index"] or own.service
-    return sum(map(bool, votes)) >= 2 and not is_other
+    signs = measure_page(None, page_index)
+    is_other = signs["front_page"] or signs["form_page"] or signs["own_index"] or page_index.address.service
+    return signs["story_signs"] > 0 and not is_other
 
 
 def listing_of(page: Page) -> str | None:

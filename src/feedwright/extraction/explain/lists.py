@@ -110,8 +110,10 @@ def _cluster(number: int, group: Group, page_index: PageIndex, chosen: bool, tex
 
 def _reasons(group: Group) -> tuple[list[str], list[str]]:
     """The measurements that moved the score most, up and down, among those that can be put in words."""
-    slopes = shipped_models().main.slopes
-    influences = {name: slopes[name] * (group.features[name] - 0.5) for name in _SIGNS}
+    main, story = shipped_models().main.slopes, shipped_models().story.slopes
+    # A probability moves by at most a quarter of its log odds.
+    slopes = {name: main[name] + main["story"] * story[name] / 4 for name in _SIGNS}
+    influences = {name: slope * (group.features[name] - 0.5) for name, slope in slopes.items()}
     strengths, weaknesses = list[str](), list[str]()
     for name in sorted(_SIGNS, key=lambda name: (-abs(influences[name]), name)):
         sign, is_high, influence = _SIGNS[name], group.features[name] >= 0.5, influences[name]

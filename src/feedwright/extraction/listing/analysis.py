@@ -65,7 +65,7 @@ def _analyse(groups: list[Group], page_index: PageIndex) -> Analysis:
     measure(groups, page_index)
     judge_stories(groups, models.story)
     ranked = rank(groups, models.main)
-    choice = join(ranked[0], ranked, page_index, models.joins) if ranked else None
+    choice = join(ranked[0], ranked, models.joins) if ranked else None
     readings = [(models.reading.probability(own), found) for found, own in find_readings(choice, page_index)]
     analysis = Analysis(page_index, choice, is_listing=readings[0][0] if choice else 0.0)
     probability, best = max(readings, key=lambda reading: reading[0], default=(0.0, None))

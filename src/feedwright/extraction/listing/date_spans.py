@@ -192,8 +192,8 @@ class DateSpans:
 
     def _belong_together(self, indexes: list[int], match: DateMatch) -> bool:
         words, owners = self._tree.words, self._tree.owners
-        # Numbers in links of their own are a pager or a calendar.
-        if len({owners[index] for index in indexes if owners[index].tag == "a"}) > 1:
+        # Numbers in links of their own are a pager or a calendar, and those in cells are other columns.
+        if len({owners[index].element.closest("a, td") for index in indexes} - {None}) > 1:
             return False
         if any(map(self._declared, indexes)):
             return False

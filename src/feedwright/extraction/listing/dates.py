@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from datetime import timedelta
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -35,6 +36,8 @@ _YEAR_TAB = re.compile(r"(?:19|20)\d\d\D{0,2}")
 _HEADING_REACH = 12
 _MOST_DATES_OF_A_CARD = 6
 _MOST_DAYS_COMPARED = 8
+# A page's local time may be this far ahead of the zone that it is read in.
+_FOREMOST_ZONE = timedelta(hours=14)
 
 Column = list[DateSpan | None]
 """A date, or none, for each card of a list."""
@@ -94,7 +97,7 @@ def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
 def _of_days(spans: list[DateSpan], page_index: PageIndex) -> Features:
     """Publication dates lie in the past and run in order, which deadlines and running times need not."""
     settled = page_index.dates.settle([span.match for span in spans]) if spans else []
-    days = [day for day in settled if day and day <= page_index.options.now]
+    days = [day for day in settled if day and day <= page_index.options.now + _FOREMOST_ZONE]
     return {
         "to_come": 1 - len(days) / len(spans) if spans else 0,
         "unordered": sum(earlier < later for earlier, later in pairwise(days)) / max(len(days) - 1, 2),
@@ -189,7 +192,9 @@ def _outside(
     for span in page_index.date_spans.between(starts[0] - _HEADING_REACH, cards[-1].end + 2):
         at, match = bisect_right(starts, span.start) - 1, span.match
         is_between = at < 0 or span.start >= cards[at].node.text_end
-        is_day = match.has_day and not (match.weak and match.rest)
+        is_day = match.has_day and not (
+            match.weak and (match.rest or (match.has_time and not match.readings))
+        )
         if (
             is_between
             and is_day

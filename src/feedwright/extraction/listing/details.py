@@ -28,7 +28,7 @@ _LONGEST_TEASER = 600
 _MOST_CANDIDATES = 4
 _AUTHOR_ADDRESS = re.compile(
     r"[/?](?:authors?|autor(?:es|en|e|i)?|auteurs?|by|users?|members?|profiles?|u)/(?!login|register|sign)"
-    r"|[?&]author=|/@\w+/?$"
+    r"|[?&]author=|/@[\w.-]+/?(?:\?|$)|\buid[-=]\d"
 )
 _CATEGORY_ADDRESS = re.compile(
     r"/(?:tags?|categor\w+|kategor\w+|topics?|them(?:a|en)|rubri\w+|label)/|[?&](?:cat|tag)="
@@ -37,10 +37,10 @@ _PORTRAIT = re.compile(r"avatar|author|profile|userpic")
 _ORNAMENT = re.compile(r"emoji|\bico(?:ns?)?(?:\b|_)|smilie|/flags?/|arrow|chevron|bullet|badge|\bbtn|button")
 _BACKDROPS = (
     'amp-img, video, :not(img, source):is([style*="url("], [data-src], [data-image], [data-bg], '
-    "[data-background], [data-background-image])"
+    "[data-img], [data-img-url], [data-background], [data-background-image])"
 )
 _SEPARATORS = " ,;|/·•-–—:#[]【】"
-_BETWEEN_FIELDS = re.compile(r"[|·•]|\s[-–—/]\s|\s(?=[Bb]y\s)|\s(?:on|in|am|le|el|em|at)\s*$")
+_BETWEEN_FIELDS = re.compile(r"[|·•]|\s[-–—/]\s|\s(?=[Bb]y\s)|\s(?:on|in|am|um|le|à|el|en|em|às|at|@)\s*$")
 _LONGEST_BYLINE = 120
 _LONGEST_NAME = 60
 _MOST_AUTHORS = 5
@@ -80,6 +80,7 @@ def _teaser_lines(card: Card, title: str, page_index: PageIndex) -> list[Part]:
             or (part.node.marks & _NO_TEASER and not part.node.marks & v.TEASER and len(part.text) < 120)
             or (part.date_span and part.date_span.match.rest < 25)
             or (part.anchor and is_link_filler(part.text))
+            or (line and len(part.text) < 40 and BYLINE_LABEL.match(part.text))
             # A short link to the story after its teaser is a "read more", in whatever words.
             or (line and not line.anchor and part.anchor in anchors and len(part.text) < 40)
         )
@@ -200,7 +201,11 @@ def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]
             name = piece.lstrip(_SEPARATORS) + " "
             label = BYLINE_LABEL.match(name)
             name = (name[label.end() :] if label else name).strip(_SEPARATORS)
-            is_labelled = bool(label) or follows_label
+            is_labelled = bool(label) or follows_label or name.endswith(" 기자")
+            if name.endswith(" 기자"):
+                # What stands before a reporter's name in a Korean byline is the section.
+                names = [other for other in names if other.labelled]
+            name = "" if v.column_marks(name) and " " not in name else name.removesuffix(" 기자")
             if 1 < len(name) <= _LONGEST_NAME and name.lstrip("@")[:1].isalpha() and piece[-1] not in ":：":
                 names.append(Name((part.slot, position), name, part, is_labelled))
             follows_label = not name and is_labelled
@@ -248,6 +253,7 @@ def with_coauthors(first: Name, names: list[Name]) -> list[Name]:
         if anchor
         and name.part.anchor not in (None, anchor)
         and name.part.slot[0] == first.part.slot[0]
+        and common_ancestor(anchor, name.part.node).tag != "tr"
         and _leads_to(name.part, _AUTHOR_ADDRESS) >= _leads_to(first.part, _AUTHOR_ADDRESS)
         and not _leads_to(name.part, _CATEGORY_ADDRESS)
     ]

@@ -6,7 +6,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from statistics import median
 from typing import NamedTuple
 
 from feedwright.extraction.addresses import read_address
@@ -46,8 +45,12 @@ def find_entries(page_index: PageIndex) -> list[Entries]:
     least = _LEAST_SHARE * (tree.weights[-1] - sum(map(tree.weight, tree.anchors)))
     headed = list(dict.fromkeys(map(tuple, [*_headed(page_index), *_versioned(page_index)])))
     # The dates under a run's headings open no entries of their own.
-    counts = [len(nodes) for nodes in headed if len(set(map(tree.text_of, nodes))) > 0.8 * len(nodes)]
-    dated = [own for own in _dated(page_index) if not any(0.8 <= len(own) / count <= 1.2 for count in counts)]
+    named = [nodes for nodes in headed if len(set(map(tree.text_of, nodes))) > 0.8 * len(nodes)]
+    dated = [
+        own
+        for own in _dated(page_index)
+        if not any(0.8 <= len(own) / len(nodes) <= 1.2 or set(own) < set(nodes) for nodes in named)
+    ]
     runs = []
     for nodes in [*map(list, headed), *dated]:
         cards = _cards(nodes, page_index)
@@ -74,6 +77,8 @@ def _headed(page_index: PageIndex) -> Iterator[list[Node]]:
     else:
         versions = []
     for headings in by_path.values():
+        if set(headings) <= set(versions):
+            continue
         labelled = [node for node in headings if names_entry(node, page_index)]
         near = [
             node
@@ -172,11 +177,12 @@ def link_entries(entries: Entries, page_index: PageIndex) -> list[Card]:
 def _links_of(cards: list[Card], page_index: PageIndex) -> dict[Card, Link]:
     """The link that each entry has in the same place, if most have just one there."""
     starts = [card.start for card in cards]
-    columns: defaultdict[int, list[tuple[Card, Link]]] = defaultdict(list)
+    columns: defaultdict[tuple[int, bool], list[tuple[Card, Link]]] = defaultdict(list)
     for link in page_index.links:
         card = cards[max(bisect_right(starts, link.node.text_start) - 1, 0)]
         if link.url and card.start <= link.node.text_start < card.end:
-            columns[link.node.path].append((card, link))
+            is_date = bool(page_index.date_spans.between(link.node.text_start, link.node.text_end))
+            columns[link.node.path, is_date].append((card, link))
     best: dict[Card, Link] = {}
     best_rank = 0.0
     for column in columns.values():
@@ -191,16 +197,14 @@ def _links_of(cards: list[Card], page_index: PageIndex) -> dict[Card, Link]:
 def _link_worth(link: Link, card: Card, page_index: PageIndex) -> float:
     opener = card.link.node
     address = read_address(link.url or "")
-    if (
-        address.is_index
-        or address.asset
-        or (runs_in_prose(link, page_index.tree) and not is_link_filler(link.text))
-    ):
+    is_date = bool(page_index.date_spans.between(link.node.text_start, link.node.text_end))
+    is_mention = runs_in_prose(link, page_index.tree) and not (is_date or is_link_filler(link.text))
+    if address.is_index or address.asset or is_mention:
         return 0
     if opener.holds(link.node) or link.node.holds(opener):
         return 3 if link.weight > page_index.tree.weight(opener) / 4 else 1
     is_own = address.site == page_index.address.site
-    if page_index.date_spans.between(link.node.text_start, link.node.text_end):
+    if is_date:
         return 2 * is_own
     is_title = len(link.text) > (page_index.tree.weights[card.end] - page_index.tree.weights[card.start]) / 3
     is_title = is_title or link.text == card.link.text
@@ -248,7 +252,7 @@ def title_entries(cards: list[Card], page_index: PageIndex) -> None:
     have_lists = 2 * sum(map(_has_list, cards)) > len(cards)
     if cards[0].opener is None and (not have_lists or len(firsts) > len(cards) / 2):
         return
-    are_notes = not (have_lists or firsts) and median(map(_first_line, cards)) <= _LONGEST_HEADLINE
+    are_notes = not (have_lists or firsts) and 2 * sum(map(_is_note, cards)) >= len(cards)
     for card in cards:
         opener = card.opener or card.link.node
         own = [part for part in card.parts if part.start < opener.text_end and part.end > opener.text_start]
@@ -288,8 +292,11 @@ def _has_list(card: Card) -> bool:
     return any(not item.holds(card.link.node) for item in items)
 
 
-def _first_line(card: Card) -> int:
-    return next((len(part.text) for part in card.parts if not _is_date(part)), 0)
+def _is_note(card: Card) -> bool:
+    """Whether a short line can be its title. Under a date that is a heading, it must be the only line."""
+    lines = [part for part in card.parts if not (_is_date(part) or _is_ornament(part))]
+    has_more = any(part.opens_line for part in lines[1:]) and card.link.in_heading
+    return not lines or (len(lines[0].text) <= _LONGEST_HEADLINE and not has_more)
 
 
 def _is_date(part: Part) -> bool:
@@ -330,7 +337,13 @@ def body_of(card: Card, page_index: PageIndex) -> Part | None:
         is_field = _is_date(part) or _is_ornament(part) or part.node.marks & (v.DATE | v.AUTHOR | v.UNSEEN)
         if title and part.start >= title.end and part.text != title.text and part.opens_line and not is_field:
             body = part.copy()
-            body.end = min(card.end, body.start + _MOST_TEXTS_OF_A_TEASER)
+            # Some layouts show an entry's version and date once more, ahead of the entry.
+            ahead = [
+                own.start for own in card.parts[-2:] if own.opens_line and (_is_date(own) or _is_label(own))
+            ]
+            body.end = min(
+                card.end, body.start + _MOST_TEXTS_OF_A_TEASER, *(at for at in ahead if at > body.start)
+            )
             body.text = page_index.tree.text(body.start, body.end).replace("¶", "")
             return body
     return None

@@ -14,7 +14,13 @@ from feedwright.extraction.listing.groups import Group, own_markup
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, runs_in_prose
 from feedwright.extraction.listing.models import Features
-from feedwright.extraction.listing.phrases import ASIDE_WORDS, NEIGHBOUR_WORDS, NEWS_WORDS
+from feedwright.extraction.listing.phrases import (
+    ASIDE_WORDS,
+    LASTING_FOLDERS,
+    NEIGHBOUR_WORDS,
+    NEWS_WORDS,
+    names_version,
+)
 from feedwright.extraction.listing.tree import common_ancestor, count_between, marks_between
 
 _REGIONS = {
@@ -30,16 +36,10 @@ _REGIONS = {
     "in_main": v.MAIN,
     "in_article": v.ARTICLE,
     "in_stories": v.STORY,
-    "in_featured": v.FEATURED,
     "in_slider": v.SLIDER,
     "in_widget": v.WIDGET,
 }
-_ROLES = {
-    "card_is_article": v.ARTICLE,
-    "card_is_story": v.STORY,
-    "card_is_menu": v.NAVIGATION | v.PAGER,
-    "link_is_title": v.TITLE,
-}
+_ROLES = {"card_is_article": v.ARTICLE, "card_is_story": v.STORY, "card_is_menu": v.NAVIGATION | v.PAGER}
 _SIDE_ROLES = v.AUTHOR | v.CATEGORY | v.META | v.SOCIAL | v.COMMENTS | v.BADGE | v.CAPTION
 _is_price = re.compile(r".{0,8}(?:[$€£¥₹₩₺]\s?\d[\d.,]*|\d\s?(?:[€£₽₺円元원]|zł|kr|Kč|руб)).{0,12}").fullmatch
 
@@ -50,22 +50,25 @@ def measure(groups: list[Group], page_index: PageIndex) -> None:
         features = group.features = _of_links(group, page_index) | _of_cards(group, page_index)
         features |= _of_addresses(group, page_index)
         features |= _of_place(group, page_index)
-        bulk = features["stories"] ** 0.5 * min(features["card_length"], 5.5) ** 3
-        features["bulk"] = bulk * features["distinct_links"] * (0.2 if features["in_margin"] else 1)
+        card = log1p(sum(group.card_weights(page_index.tree)) / len(group.cards))
+        features["bulk"] = (
+            features["stories"] ** 0.5 * min(card, 5.5) ** 3 * (1 - 0.8 * features["in_margin"])
+        )
     for name in ("stories", "headline_text", "bulk"):
         largest = max((group.features[name] for group in groups), default=0) or 1
         for group in groups:
             group.features[f"{name}_of_largest"] = group.features[name] / largest
-            group.features[name] = log1p(group.features[name])
     for group in groups:
+        group.features["stories"] = log1p(group.features["stories"])
         # Of two links in each row, the item is the one that names the story, and its page rather than its file.
-        group.features["second_best_link"] = any(_flaws(group)) and any(
-            other.cards == group.cards and _flaws(other) < _flaws(group) for other in groups
+        group.features["second_best_link"] = any(flaws := _flaws(group)) and any(
+            other.cards == group.cards and _flaws(other) < flaws for other in groups
         )
 
 
-def _flaws(group: Group) -> tuple[bool, bool]:
-    return group.features["unnamed"] > 0.5, group.features["document"] > 0.5
+def _flaws(group: Group) -> tuple[bool, ...]:
+    own = group.features
+    return own["asset"] > 0.5, own["unnamed"] > 0.5 or own["cites"] > 0.5, own["document"] > 0.5
 
 
 def _of_links(group: Group, page_index: PageIndex) -> Features:
@@ -89,34 +92,29 @@ def _of_links(group: Group, page_index: PageIndex) -> Features:
 
 def _of_cards(group: Group, page_index: PageIndex) -> Features:
     tree, between, headlines = page_index.tree, page_index.date_spans.between, page_index.headline_indexes
-    weights, size = group.card_weights(tree), len(group.sample)
+    size = len(group.sample)
     tomorrow = (page_index.options.now + timedelta(days=1)).timetuple()[:3]
-    second = dated = images = prose = length = is_date = rivals = 0.0
+    second = dated = to_come = images = prose = is_date = 0.0
     for position in group.sample:
         link, card = group.links[position], group.cards[position]
         node = link.node
         if inside := between(card.text_start, group.ends[position]):
-            dated += _datedness(inside, tomorrow)
+            dated += (datedness := _datedness(inside, tomorrow))
+            to_come += not datedness
             is_date += node.text_end - node.text_start == 1 and any(
                 span.start == node.text_start and span.match.rest < 3 for span in inside
             )
         images += count_between(tree.image_indexes, card.index, card.end) > 0
-        length += log1p(weights[position])
         second += count_between(headlines, card.index, node.index) > 0
-        rivals += min(count_between(headlines, node.index + 1, card.end), 3)
         prose += runs_in_prose(link, tree)
-    among = sum([span.stands_alone for span in between(group.start - 2, min(group.end, group.start + 24))])
     return {
         "dated": dated / size,
-        "dates_among": min(among, 3),
+        "to_come": to_come / size,
         "link_is_date": is_date / size,
         "pictured": images / size,
         "priced": any(map(_is_price, tree.words[group.start : min(group.ends[0], group.start + 12)])),
-        "card_length": length / size,
         "in_prose": prose / size,
         "after_headline": second / size,
-        "other_headlines": rivals / size,
-        "card_parents": len({card.parent for card in group.cards}) / len(group.cards),
     }
 
 
@@ -134,12 +132,16 @@ def _datedness(spans: list[DateSpan], tomorrow: tuple[int, ...]) -> float:
 
 def _of_addresses(group: Group, page_index: PageIndex) -> Features:
     addresses, own, size = group.addresses, page_index.address, len(group.addresses)
-    hosts, sites, paths, _, _, words, digits, dated, query, index, service, document, asset, shapes, numbers = zip(
-        *addresses, strict=True
+    hosts, sites, paths, _, _, words, digits, dated, _, index, service, document, asset, shapes, numbers = (
+        zip(*addresses, strict=True)
     )
     folder = own.path.rpartition("/")[0] if "." in own.path else own.path.strip("/")
+    folders = addresses[size // 2].folder.lower()
     return {
         "same_site": sites.count(own.site) / size,
+        "cites": own.site not in sites and names_version(group.links[0].text),
+        "news_folder": NEWS_WORDS.search(folders) is not None,
+        "lasting_folder": bool(word := LASTING_FOLDERS.search(folders)) and word[0] not in own.path.lower(),
         "same_host": hosts.count(own.host) / size,
         "below_page": sum([path.startswith(folder) for path in paths]) / size if folder else 0,
         "slug_words": min(sum(words) / size, 8),
@@ -150,7 +152,6 @@ def _of_addresses(group: Group, page_index: PageIndex) -> Features:
         "index_address": sum(index) / size,
         "service_address": sum(service) / size,
         "asset": sum(asset) / size,
-        "one_target": size > 2 and len(set(paths)) == 1 and not any(query),
         "document": sum(document) / size,
         "shapes": len(set(shapes)) / size,
         "front_page": own.is_front,
@@ -162,7 +163,7 @@ def _of_place(group: Group, page_index: PageIndex) -> Features:
     node, card = group.links[middle].node, group.cards[middle]
     around = card.parent or card
     above = around.parent or around
-    region = around.zone | (card.marks & (v.ADVERT | v.HIDDEN | v.FEATURED | v.SLIDER | v.ASIDE | v.RELATED))
+    region = around.zone | (card.marks & (v.ADVERT | v.HIDDEN | v.SLIDER | v.ASIDE | v.RELATED))
     # Content systems give any list of links the class "menu". No real menu has a date on each entry.
     if group.features["dated"] > 0.8 and middle and not above.zone & (v.NAVIGATION | v.HEADER | v.FOOTER):
         region &= ~v.NAVIGATION
@@ -185,10 +186,10 @@ def _of_place(group: Group, page_index: PageIndex) -> Features:
     }
 
 
-def measure_relation(group: Group, main: Group, page_index: PageIndex) -> Features:
+def measure_relation(group: Group, main: Group) -> Features:
     """How a group stands to the main list, which decides whether it continues that list."""
     ours, theirs, own, other = group.addresses, main.addresses, group.features, main.features
-    size, weights = len(ours), page_index.tree.weights
+    size = len(ours)
     shapes, sections = {a.shape for a in theirs}, {(a.host, a.section) for a in theirs}
     styles, main_links = {a.style for a in theirs}, {link.url for link in main.links}
     main_starts = [card.index for card in main.cards]
@@ -212,18 +213,17 @@ def measure_relation(group: Group, main: Group, page_index: PageIndex) -> Featur
         "repeats_main": sum([link.url in main_links for link in group.links]) / len(group.links),
         "inside_main_cards": inside,
         "after_main": group.start >= main.end,
-        "after_pager": other["pager_follows"] and group.start >= main.end,
-        "gap": log1p(max(weights[group.start] - weights[main.end], weights[main.start] - weights[group.end], 0)),
         "other_margins": (marks_between(group.cards[0], shared) & ~main_node.zone & v.MARGINS).bit_count(),
         "same_markup": sum([(one[0] == two[0]) + (one == two) for one, two in steps]) / 6,
-        "same_marks": (node.zone & main_node.zone).bit_count() / ((node.zone | main_node.zone).bit_count() or 1),
         "field_of_main": inside >= 0.8
         and (not own["in_heading"] or own["unnamed"] > 0.5)
         and (one_each or len({link.text for link in group.links}) <= len(group.links) / 2),
+        "shares_title": inside * max(own["unnamed"], other["unnamed"] * one_each),
+        "tiles_by_news": own["front_page"] * other["dated"] * (1 - own["dated"]) * (own["story_odds"] < 0.7),
+        "main_pager": other["pager_follows"],
+        "more_story": min(own["story_odds"] - other["story_odds"], 0),
         "label_in_main": inside * (1 - max(own["headlines"], own["in_heading"])),
         "other_widget": own["in_widget"] > other["in_widget"] and own["in_main"] < other["in_main"],
         "leaves_main": own["in_main"] < other["in_main"],
-        "more_dated": own["dated"] - other["dated"],
-        "more_story": own["story"] - other["story"],
         "more_story_address": own["story_address"] - other["story_address"],
     }

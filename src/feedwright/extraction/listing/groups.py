@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median_high
@@ -14,8 +14,16 @@ from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, PAGE_ORDER, Link, runs_in_prose
 from feedwright.extraction.listing.models import spread
-from feedwright.extraction.listing.phrases import is_link_filler, names_version
-from feedwright.extraction.listing.tree import Node, Tree, count_between, text_weight, widest_between
+from feedwright.extraction.listing.phrases import is_link_filler, names_file, names_version
+from feedwright.extraction.listing.tree import (
+    INLINE,
+    LINE_BREAK,
+    Node,
+    Tree,
+    count_between,
+    text_weight,
+    widest_between,
+)
 
 # An issue number or a commit beside a line of a changelog.
 _REFERENCE = re.compile(r"(?:#|gh-|bpo-|PR ?#?)\d+|[0-9a-f]{7,40}|@\w+")
@@ -27,7 +35,7 @@ _SAMPLE_SIZE = 5
 # Bounds the work on a page of thousands of unlike links.
 _MOST_GROUPS = 150
 _BUTTON = re.compile(
-    r"[?&](?:share=[a-z]|replytocom=)"
+    r"[?&](?:share=[a-z]|replytocom=|print=[1t]|tmpl=component&(?:print|link|templ)|option=com_mailto)"
     r"|/(?:shar\w+|intent/\w+|pin/create/\w+|submit|send|bookmark)(?:\.php)?/?\?.{0,300}?=https?[%:]",
     re.IGNORECASE,
 )
@@ -37,6 +45,7 @@ _STYLES = frozenset({"font", "b", "strong", "span", "i", "em", "u", "big"})
 
 def name_by_cards(links: list[Link], cards: list[Node], ends: list[int], page_index: PageIndex) -> None:
     is_short = sum([link.weight for link in links]) < 0.7 * HEADLINE_WEIGHT * len(links)
+    is_short = is_short or names_file(links[0].text)
     is_repeated = len({link.text for link in links}) <= len(links) / 2
     if not (is_repeated or (is_short and (not links[0].in_heading or names_version(links[0].text)))):
         return
@@ -58,7 +67,7 @@ def name_by_cards(links: list[Link], cards: list[Node], ends: list[int], page_in
 def _headline(link: Link, card: Node, end: int, page_index: PageIndex) -> tuple[str, bool] | None:
     """The text, and whether it is a heading. None where another link of the card names the story."""
     tree = page_index.tree
-    if names_version(link.text):
+    if names_version(link.text) and not names_file(link.text):
         return link.text, link.in_heading
     if runs_in_prose(link, tree) and not is_link_filler(link.text):
         return None
@@ -73,7 +82,7 @@ def _headline(link: Link, card: Node, end: int, page_index: PageIndex) -> tuple[
         and not heading.element.select_one("a[href]")
     ):
         return (tree.text_of(heading), True) if len(tree.headings_in(card)) <= 2 else None
-    if not link.text and (label := _label(link.node)):
+    if len(link.text) < 3 and (label := _label(link.node)):
         return label, False
     if end - card.text_start > _MOST_TEXTS:
         return None
@@ -84,7 +93,7 @@ def _headline(link: Link, card: Node, end: int, page_index: PageIndex) -> tuple[
 def _label(anchor: Node) -> str | None:
     element, image = anchor.element, anchor.element.select_one("img")
     label = element.attr("aria-label") or element.attr("title") or (image and image.attr("alt")) or ""
-    return label if text_weight(label) >= HEADLINE_WEIGHT else None
+    return label if text_weight(label) >= 0.7 * HEADLINE_WEIGHT else None
 
 
 def _unlinked_texts(start: int, end: int, tree: Tree) -> list[str]:
@@ -131,7 +140,7 @@ def find_groups(page_index: PageIndex) -> list[Group]:
     groups = []
     alike = sorted(_with_strays_united(list(by_path.values())), key=len, reverse=True)[: 4 * _MOST_GROUPS]
     roles = [role for links in alike if not _is_hopeless(links) for role in _by_role(links, page_index)]
-    for links, cards in roles:
+    for links, cards in [block for role in roles for block in _by_block(*role, page_index)]:
         sample = spread(len(links), _SAMPLE_SIZE)
         ends = _ends(cards)
         if len(links) > 1:
@@ -198,6 +207,8 @@ def own_markup(node: Node) -> tuple[tuple[str, str], ...]:
 def _by_role(links: list[Link], page_index: PageIndex) -> list[tuple[list[Link], list[Node]]]:
     """Splits links that look alike but play different parts in each row, such as a title and its project."""
     cards = cards_around(links, page_index)
+    if len(leads := _without_side_links(links, cards, page_index.tree)) < len(links):
+        links, cards = leads, cards_around(leads, page_index)
     if len(links) < 4 or len({card.parent for card in cards}) < 3:
         return [(links, cards)]
     rows: defaultdict[Node | None, list[Link]] = defaultdict(list)
@@ -216,6 +227,42 @@ def _by_role(links: list[Link], page_index: PageIndex) -> list[tuple[list[Link],
         return [(links, cards)]
     ordered = [sorted(column, key=PAGE_ORDER) for column in columns.values()]
     return [(column, cards_around(column, page_index)) for column in ordered]
+
+
+def _without_side_links(links: list[Link], cards: list[Node], tree: Tree) -> list[Link]:
+    """Less the labels that follow a story's link, such as "Français", "Annex" or "Print"."""
+    uses, leads = Counter([link.text for link in links]), links[:1]
+    for (before, link), (earlier, card) in zip(pairwise(links), pairwise(cards), strict=True):
+        if card.tag in INLINE and card.parent is earlier.parent and link.text not in ("", leads[-1].text):
+            gap = "".join(tree.texts[before.node.text_end : link.node.text_start + 1])
+            is_short = link.weight < HEADLINE_WEIGHT / 2 and LINE_BREAK not in gap
+            is_short &= leads[-1].weight >= HEADLINE_WEIGHT or read_address(link.url or "").slug_words < 2
+            is_label = is_short or uses[link.text] > 1 or is_link_filler(link.text)
+            words = tree.text(before.node.text_end, link.node.text_start)
+            if is_label and text_weight(words) < HEADLINE_WEIGHT and not any(map(str.isdigit, words)):
+                continue
+        leads.append(link)
+    return leads
+
+
+def _by_block(
+    links: list[Link], cards: list[Node], page_index: PageIndex
+) -> list[tuple[list[Link], list[Node]]]:
+    """Splits dated stories from blocks of like cards that lead elsewhere, such as a home page's services."""
+    firsts = {card.parent: card for card in reversed(cards)}
+    if not 2 <= len(firsts) <= min(len(cards) / 3, 4) or cards[0].zone & (v.NAVIGATION | v.FOOTER):
+        return [(links, cards)]
+    between = page_index.date_spans.between
+    dated = {parent for parent, card in firsts.items() if between(card.text_start, card.text_end)}
+    blocks = [
+        [at for at, card in enumerate(cards) if (card.parent in dated) is side] for side in (True, False)
+    ]
+    one, other = (
+        {read_address(links[at].url or "").folder for at in block[:_SAMPLE_SIZE]} for block in blocks
+    )
+    if not (one and other and one.isdisjoint(other)):
+        return [(links, cards)]
+    return [([links[at] for at in block], [cards[at] for at in block]) for block in blocks]
 
 
 def _kind(link: Link) -> tuple[object, ...]:

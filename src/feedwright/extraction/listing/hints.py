@@ -228,7 +228,7 @@ def take_groups(analysis: Analysis, groups: list[Group], *, with_sequels: bool =
     ranked, mains = list(copies.values()), [copies[group] for group in groups]
     members = set(mains)
     for main in mains if with_sequels else ():
-        sequels = join(main, ranked, page_index, page_index.models.joins).members
+        sequels = join(main, ranked, page_index.models.joins).members
         members.update(group for group in sequels if _could_continue(group, main))
     for group in ranked:
         group.belongs = float(group in members)

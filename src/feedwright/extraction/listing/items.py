@@ -124,7 +124,7 @@ def without_strays(stories: list[CardItem], page_index: PageIndex) -> list[CardI
     specific = sum(address.slug_words >= 3 or address.digits >= 4 for address in addresses)
     indexes = sum(address.is_index for address in addresses)
     short = sum(text_weight(story.draft.title) < HEADLINE_WEIGHT for story in stories)
-    kept = []
+    uses, kept = Counter(story.draft.title for story in stories), []
     for story, address in zip(stories, addresses, strict=True):
         title = story.draft.title
         is_dated = story.draft.pubdate is not None
@@ -136,6 +136,7 @@ def without_strays(stories: list[CardItem], page_index: PageIndex) -> list[CardI
             + (specific >= most and address.slug_words < 3 and address.digits < 4)
             + (address.is_index and indexes < len(stories) / 3)
             + (text_weight(title) < HEADLINE_WEIGHT and short < len(stories) / 3)
+            + (uses[title] > 1)
             + 3 * is_link_filler(title)
         )
         if oddities < 3:

@@ -176,7 +176,7 @@ def _merge_neighbours(links: list[Link]) -> list[Link]:
             earlier = merged[slot]
             if _share_a_card(earlier, link, position - seen_at, heading_indexes, indexes):
                 earlier.anchors.append(link.node)
-                merged[slot] = link if link.weight and rank(link) > rank(earlier) else earlier
+                merged[slot] = link if link.weight > 2 and rank(link) > rank(earlier) else earlier
                 merged[slot].anchors = earlier.anchors
                 latest[address] = slot, position
                 continue

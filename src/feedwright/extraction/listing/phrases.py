@@ -10,7 +10,7 @@ _FILLER_TEXTS = """
     more|read|read more|read on|read article|read story|read post|read now|read full story|read full article
     |read the full story|read the rest|continue|continue reading|keep reading|learn more|find out more|see more|view
     |view more|view details|details|more details|more info|more information|full story|full text|click here|here|link
-    |permanent link
+    |permanent link|this link|hier|ici|cliquez ici|aquí|aqui|clique aqui|qui|здесь|тут|tutaj|zde|こちら
     |permalink|download|open|pdf|html|doc|watch|listen|new|view all|see all|show more|all news|more news
     |mehr|weiter|weiterlesen|mehr lesen|mehr erfahren|mehr dazu|zum artikel|herunterladen
     |lire|lire la suite|lire plus|lire l article|en savoir plus|voir plus|la suite|télécharger
@@ -36,9 +36,13 @@ _PAID_TEXTS = """
     |hirdetés|реклама|партнерский материал|sponsorlu|reklam|iklan|quảng cáo|ממומן|广告|廣告|推广|広告|광고
 """
 _PUNCTUATION = re.compile(r"[\s\d_.,:;!…»«›>→\-–—+|()\[\]【】'’]+")
+_FILE_LABEL = re.compile(
+    r"\S+\.(?:pdf|docx?|xlsx?|hwp|zip|gz|txt)$|\W?(?:(?:PDF|DOCX?)\b.*|[\d.,]*)\d ?[KM]i?[Bo]\W?$"
+)
 _PAID_BY = ("sponsored by ", "paid for by ", "presented by ", "promoted by ")
 _VERSION = re.compile(
-    r"(?<![\d.])(?:\d+\.\d+\.\d+(?![\d%])|(?:\bv|[Vv]ersion |[Rr]elease )\d+\.\d)|^(?:\w+ )?\d\d?\.\d\d?\s*(?:[-–(:]|$)"
+    r"(?<![\d.])(?:\d+\.\d+\.\d+(?![\d%])|(?:\bv|[Vv]ersion |[Rr]elease )\d+\.\d)"
+    r"|^(?:\w+ )?\d\d?\.\d\d?\s*(?:[-–(:¶]|$)"
     r"|^\W?(?:[A-Z][A-Za-z]{1,9}-){1,3}(?:20\d\d|\d\d)-\d{2,7}\b|^GHSA-|\bCVE-\d{4}-\d{4,}\W{0,2}$"
 )
 _DOTTED_DATE = re.compile(
@@ -50,6 +54,11 @@ NEWS_WORDS = re.compile(
     r"news|blog|press|posts|articles|change-?log|changes|release|updates|advisor|security|cve|announce|notices"
     r"|aktuell|nachricht|meldung|actualit|noticia|notícia|notizie|nieuws|nyhe[td]|uutis|aktualno|haber|berita"
     r"|новост|новин|新闻|新聞|公告|通知|ニュース|お知らせ|新着|공지|뉴스|소식"
+)
+# Where sites keep what they offer, as opposed to what they report.
+LASTING_FOLDERS = re.compile(
+    r"\b(?:servi[cçz]|dienst|leistung|produ[ckt]|solu[ctç]|feature|shop|about|team|event|evén|agenda|calendar"
+    r"|veranstalt|termine)"
 )
 ASIDE_WORDS = re.compile(
     r"related|popular|most (?:read|viewed)|trending|recommend|also like|see also|recent (?:posts|comments)|similar"
@@ -86,6 +95,11 @@ _PAID = frozenset(map(_plain, _PAID_TEXTS.split("|")))
 def is_link_filler(text: str) -> bool:
     """Whether the text is a "read more", which names no story."""
     return len(text) < 30 and _plain(text) in _FILLERS
+
+
+def names_file(text: str) -> bool:
+    """Whether the text is no more than a file's name, or its format and size."""
+    return len(text) < 80 and _FILE_LABEL.match(text) is not None
 
 
 def marks_paid_content(text: str) -> bool:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache
-from math import log
+from math import exp, log
 from zlib import crc32
 
 from feedwright.extraction.listing.features import measure_relation
 from feedwright.extraction.listing.groups import Group, own_markup
-from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.models import WEIGHTS_FILE, Features, Model
 
 # Below this score a group is not even asked whether it continues the main list.
 HOPELESS = 0.002
 # A story left out is a greater loss than a related one let in.
 BELONGS = 0.25
+# In log odds. Beyond this, more signs of stories add nothing.
+_SUREST = 5
 
 
 @dataclass(slots=True)
@@ -32,7 +33,8 @@ class Choice:
 def judge_stories(groups: list[Group], model: Model) -> None:
     """Tiles of services look like a list of stories, until they are seen beside one."""
     for group in groups:
-        group.features["story"] = model.probability(group.features)
+        odds = min(max(model.log_odds(group.features), -_SUREST), _SUREST)
+        group.features |= {"story": 1 / (1 + exp(-odds)), "story_odds": odds / _SUREST}
     best = max([own["story"] for group in groups if not (own := group.features)["in_margin"]], default=0)
     for group in groups:
         group.features["behind_best"] = max(best - group.features["story"], 0)
@@ -44,12 +46,12 @@ def rank(groups: list[Group], model: Model) -> list[Group]:
     return sorted(groups, key=lambda group: -group.score)
 
 
-def join(main: Group, ranked: list[Group], page_index: PageIndex, model: Model) -> Choice:
+def join(main: Group, ranked: list[Group], model: Model) -> Choice:
     for group in ranked:
         if group is main or group.score < HOPELESS:
             group.belongs = float(group is main)
         else:
-            group.belongs = model.probability(group.features | measure_relation(group, main, page_index))
+            group.belongs = model.probability(group.features | measure_relation(group, main))
     return Choice(main, ranked)
 
 
@@ -64,6 +66,7 @@ def measure_doubt(choice: Choice, is_listing: float) -> Features:
         "rival": max((group.score for group in others), default=0),
         "expected_wrong": min(expected_wrong / chosen, 1) ** 0.5,
         "left_out": min(sum(group.score * len(group.links) for group in others) / chosen, 1) ** 0.5,
+        "least_story": min(group.features["story_odds"] for group in members),
         "blocks": log(len(members)),
         "dated": main.features["dated"],
         "front_page": main.features["front_page"],

@@ -24,7 +24,6 @@ _CONVINCING = 0.8
 _STORY_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe|Product)"')
 # WordPress and its imitators mark such pages in every theme.
 _ONE_PAGE = frozenset({"single", "single-post", "error404", "post-template", "page-node", "view-article"})
-_MANY_PAGES = frozenset({"archive", "blog", "home", "category", "home-template", "list", "paged"})
 # A text this long is part of a paragraph.
 _PROSE_WEIGHT = 120
 # Words of an address, and the field that a page so named is about.
@@ -51,8 +50,7 @@ def is_convincing(choice: Choice | None) -> bool:
         return False
     features = choice.main.features
     headlined = features["in_heading"] > 0.5 or (features["headlines"] > 0.5 and features["in_prose"] < 0.3)
-    cites_releases = features["same_site"] < 0.5 and names_version(choice.main.links[0].text)
-    return headlined and features["unnamed"] < 0.5 and not features["in_margin"] and not cites_releases
+    return headlined and max(features[name] for name in ("unnamed", "in_margin", "cites", "asset")) < 0.5
 
 
 def find_readings(choice: Choice | None, page_index: PageIndex) -> list[Reading]:
@@ -60,7 +58,7 @@ def find_readings(choice: Choice | None, page_index: PageIndex) -> list[Reading]
     page = measure_page(choice, page_index)
     measured: list[tuple[Choice | Entries | DataList, Features]] = []
     if choice:
-        measured.append((choice, _of_links(choice, runs, page_index)))
+        measured.append((choice, _of_links(choice, runs, page, page_index)))
     measured += [(run, _of_entries(run, runs, choice, page_index)) for run in runs]
     is_dated = choice and choice.main.score >= _CONVINCING and choice.main.features["dated"] > 0.5
     if page_index.options.structured_data and not is_convincing(choice) and not is_dated:
@@ -81,13 +79,10 @@ def measure_page(choice: Choice | None, page_index: PageIndex) -> Features:
     own_date = heading and page_index.date_spans.between(
         heading.text_start - 4, min(heading.text_end + 8, start)
     )
-    return {
+    signs: Features = {
         "front_page": own.is_front,
-        "says_article": page.meta.get("og:type", "").lower() in ("article", "product"),
         "says_published": "article:published_time" in page.meta,
-        "declares_story": len(_STORY_TYPE.findall(linked_data)) == 1,
         "styled_as_one": not _ONE_PAGE.isdisjoint(names),
-        "styled_as_many": not _MANY_PAGES.isdisjoint(names),
         "long_heading": min(max(tree.weight(heading) - 20, 0) / 30, 1) if heading else 0,
         "heading_dated": bool(own_date),
         "heading_in_article": bool(heading and heading.zone & v.ARTICLE),
@@ -97,9 +92,19 @@ def measure_page(choice: Choice | None, page_index: PageIndex) -> Features:
         "own_index": own.is_index,
         "named_news": NEWS_WORDS.search(own.path.rstrip("/").rpartition("/")[2][:30].lower()) is not None
         or bool(heading and tree.weight(heading) < 30 and NEWS_WORDS.search(tree.text_of(heading).lower())),
-        "password": page.document.select_one("input[type=password]") is not None,
         "form_page": _is_form_page(choice, page_index),
     }
+    # Many themes call every page an article, so signs of a single story count only where they agree.
+    votes = [
+        signs["says_published"]
+        or signs["styled_as_one"]
+        or page.meta.get("og:type", "").lower() in ("article", "product")
+        or len(_STORY_TYPE.findall(linked_data)) == 1,
+        signs["own_dated"] or own.slug_words >= 2 or own.digits >= 4,
+        signs["heading_dated"],
+        signs["heading_in_article"] or signs["long_heading"] > 1 / 3,
+    ]
+    return signs | {"story_signs": max(sum(map(bool, votes)) - 1, 0)}
 
 
 def _is_form_page(choice: Choice | None, page_index: PageIndex) -> bool:
@@ -118,20 +123,18 @@ def _is_form_page(choice: Choice | None, page_index: PageIndex) -> bool:
     return not (leads or main.features["pager_follows"])
 
 
-def _of_links(choice: Choice, runs: list[Entries], page_index: PageIndex) -> Features:
-    tree, main, own, features = page_index.tree, choice.main, page_index.address, choice.main.features
+def _of_links(choice: Choice, runs: list[Entries], page: Features, page_index: PageIndex) -> Features:
+    tree, main, features = page_index.tree, choice.main, choice.main.features
     listed = sum(sum(group.card_weights(tree)) for group in choice.members)
     before, elsewhere = _prose_outside(sorted((each.start, each.end) for each in choice.members), page_index)
     holders = [run for run in runs if 2 * sum(run.holds(link.node) for link in main.links) > len(main.links)]
     return features | {
         "links": 1,
         "score": main.score,
-        "single": len(main.links) == 1,
-        "listed_share": min(listed / (tree.weights[-1] or 1), 1),
+        "box_by_story": max(features["in_margin"], features["in_widget"])
+        * max(page["says_published"], page["styled_as_one"]),
         "prose_before": log1p(before / 100),
         "prose_share": (before + elsewhere) / (before + elsewhere + listed or 1),
-        "own_like_stories": sum(address.shape == own.shape for address in main.addresses)
-        / len(main.addresses),
         "mentioned_in_entries": any(not 0.6 <= len(main.links) / len(run.cards) <= 1.1 for run in holders)
         * (1 - features["in_heading"]),
         "cited_by_entries": any(names_version(run.cards[0].link.text) for run in holders)
@@ -169,20 +172,20 @@ def _of_entries(run: Entries, runs: list[Entries], choice: Choice | None, page_i
     ]
     main = choice.main.links if choice else []
     inside = [link for link in main if run.holds(link.node)]
-    main_score = choice.main.score * max(choice.main.features["same_site"], 0.4) if choice else 0
+    main_score = (
+        choice.main.score * max(choice.main.features["same_site"] - choice.main.features["asset"], 0.3)
+        if choice
+        else 0
+    )
     return {
         "entries": 1,
-        "entry_count": log1p(min(len(cards), 30)),
         "entry_share": min(run.weight / tree.weights[-1], 1),
-        "entry_length": log1p(run.weight / len(cards)),
         "entry_versions": sum([names_version(link.text) for link in openers]) / len(sample),
-        "entry_headings": sum([link.in_heading for link in openers]) / len(sample),
         "entry_named": sum([names_entry(link.node, page_index) for link in openers]) / len(sample),
         "entry_distinct": len({card.link.text for card in cards}) / len(cards),
         "entry_dated": len(days) / len(sample),
         "entry_newest_first": sum(one > other for one, other in pairwise(days)) / max(len(sample) - 1, 2),
         "entry_anchors": sum([anchor_of(card, page_index)[0] is not None for card in sample]) / len(sample),
-        "entry_hidden": bool(openers[0].node.zone & v.HIDDEN),
         "entry_prose_before": log1p(_prose_outside([(cards[0].start, cards[-1].end)], page_index)[0] / 100),
         "entry_holds_finer": _is_monthly(run, page_index)
         and any(len(other.cards) > len(cards) for other in overlapping),
@@ -217,7 +220,6 @@ def _of_data(data: DataList, choice: Choice | None) -> Features:
     return {
         "data": 1,
         "data_confidence": data.confidence,
-        "data_count": log1p(min(len(data.drafts), 30)),
         "data_guessed": data.links_guessed,
         "data_shown": sum([draft.link in shown for draft in data.drafts]) >= min(3, len(data.drafts) / 2),
         "data_longer": len(data.drafts) > len(shown),

@@ -11,11 +11,18 @@ from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.models import Ballot, Features
-from feedwright.extraction.listing.phrases import is_link_filler, names_version, without_link_words
+from feedwright.extraction.listing.phrases import (
+    is_link_filler,
+    names_file,
+    names_version,
+    without_link_words,
+)
 from feedwright.extraction.listing.tree import text_weight
 
 _CUT_OFF = re.compile(r"\s*(?:\.{2,}|…+|\[(?:…|\.{3})\])$")
 _EDGE_MARKS = " -–—|:·•»«›>,;/\u200b\ufeff"
+# What leads on to a link after the headline: "Annual report [", "Annual report. Click".
+_LOOSE_END = re.compile(r" [(\[–-]$|(?<=\.) Click$")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _NOT_LETTER = re.compile(r"[\W\d_]+")
 _is_code = re.compile(r"[!-~]*[\d/@_,.][!-~]*(?:, [!-~]+)*").fullmatch
@@ -24,18 +31,26 @@ _MOST_CANDIDATES = 14
 
 
 def title_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Part]:
-    candidates = [card.parts[:_MOST_CANDIDATES] + _late_headline(card) for card in cards]
-    return Ballot(candidates, partial(_measure, cards, page_index))
+    return Ballot(list(map(_candidates, cards)), partial(_measure, cards, page_index))
 
 
-def _late_headline(card: Card) -> list[Part]:
-    return [part for part in card.parts[_MOST_CANDIDATES:] if card.link.node.holds(part.node)][:2]
+def _candidates(card: Card) -> list[Part]:
+    late = [part for part in card.parts[_MOST_CANDIDATES:] if card.link.node.holds(part.node)]
+    return [part for part in card.parts[:_MOST_CANDIDATES] + late[:2] if not _says_nothing(part)]
+
+
+def _says_nothing(part: Part) -> bool:
+    """Such as "Read more", a slide's number or a file's size."""
+    text = part.text
+    return text_weight(text) < 3 or is_link_filler(text) or (part.anchor is None and names_file(text))
 
 
 def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: float) -> Features:
     card, text, marks = cards[at], part.text, part.marks
     link, weight = card.link, text_weight(text)
-    in_link, in_heading = link.node.holds(part.node), marks & v.HEADING
+    is_stock = len(cards) > 2 and text == link.text == cards[at - 1].link.text == cards[at - 2].link.text
+    is_label = is_stock or names_file(text)
+    in_link, in_heading = link.node.holds(part.node) and not is_label, marks & v.HEADING
     is_reference = in_link and card.node.tag == "tr" and weight < 30 and _is_code(text) is not None
     is_named = bool(marks & (v.HEADING | v.TITLE) or in_link)
     is_version = weight < 60 and is_named and not is_reference and names_version(text)
@@ -51,7 +66,7 @@ def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: f
         "excess": min(max(weight - 110, 0) / 150, 1),
         "in_link": in_link,
         "in_named_link": in_link and link.headline is link.text,
-        "in_twin_link": not in_link and part.anchor in link.anchors,
+        "in_twin_link": not (in_link or is_label) and part.anchor in link.anchors,
         "in_other_link": not in_link and part.anchor is not None and part.anchor not in link.anchors,
         "names_card": text == link.headline,
         "bold": part.node.tag in ("b", "strong"),
@@ -60,7 +75,7 @@ def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: f
         "few_letters": letters < len(text) / 2,
         "code": not is_version and len(text) < 200 and _is_code(text) is not None,
         "reference_cell": is_reference,
-        "filler": is_short and is_link_filler(text),
+        "label": is_label,
         "only_date": rest < 4,
         "mostly_date": rest < 20 and not in_heading,
         "sentence": weight > 60 and text[-1] in ".…]。",
@@ -98,7 +113,9 @@ def choose_titles(cards: list[Card], page_index: PageIndex) -> list[str]:
             titles.append(card.title.text if card.title else "")
     longest = max(map(len, titles))
     cut_at = longest if sum(len(title) == longest for title in titles) > 1 else 0
-    titles = [_completed(title, card, cut_at) for title, card in zip(titles, cards, strict=True)]
+    titles = [
+        _completed(_LOOSE_END.sub("", title), card, cut_at) for title, card in zip(titles, cards, strict=True)
+    ]
     return _without_edge_dates(without_link_words(titles), cards, page_index)
 
 
@@ -153,7 +170,4 @@ def _without_edge_dates(titles: list[str], cards: list[Card], page_index: PageIn
         trimmed.append(rest if rest and (text_weight(rest) >= 10 or names_version(rest)) else "")
     if sum(map(bool, trimmed)) < max(0.7 * len(titles), 2):
         trimmed = [""] * len(titles)
-    return [
-        new or title.strip(" |·•\u200b\ufeff").removesuffix(" (")
-        for new, title in zip(trimmed, titles, strict=True)
-    ]
+    return [new or title.strip(" |·•\u200b\ufeff") for new, title in zip(trimmed, titles, strict=True)]

@@ -81,7 +81,9 @@ class Tree:
         """The parent of each text."""
         root = page.document.root or Element("html")
         # Site menus often hold most of a page's elements, and none of its stories, so they are not walked.
-        menus = {menu: links for menu in root.select(_MENUS) if _is_large_menu(menu, links := menu.select("a"))}
+        menus = {
+            menu: links for menu in root.select(_MENUS) if _is_large_menu(menu, links := menu.select("a"))
+        }
         self.menu_hrefs = {link.attr("href") or "" for links in menus.values() for link in links}
         self._walk(root, menus)
         self.root = self.nodes[0]
@@ -217,7 +219,7 @@ class Places:
             key = parent.path, child.tag, (classes := element.attr("class") or "")
             # Most elements repeat an earlier one in place and class, and have nothing else that tells.
             plain = (
-                child.tag != "td"
+                child.tag not in ("td", "dd")
                 and child.text_end - child.text_start < _MOST_TEXTS_OF_A_CARD
                 and not element.attr("id")
                 and element not in self._attribute_marks
@@ -241,6 +243,10 @@ class Places:
         marks = class_marks | v.TAG_MARKS.get(node.tag, 0) | self._attribute_marks.get(element, 0)
         if node.tag == "td" and node.parent:
             marks |= self._column_marks(node, node.parent)
+        if node.tag in ("td", "dd") and node.text_start:
+            head = self._tree.owners[node.text_start - 1]
+            if head.tag in ("th", "dt") and head.parent is node.parent:
+                marks |= v.column_marks(self._tree.words[node.text_start - 1][:40])
         if name := element.attr("id"):
             marks |= v.read_names(name.rstrip("0123456789"))[0]
         if marks & ~_WRAPPER_MARKS and node.text_end - node.text_start > 3 and self._wraps_the_page(node):
@@ -250,7 +256,7 @@ class Places:
     def _path(self, node: Node, parent: Node, names: tuple[str, ...]) -> int:
         if node.tag == "td":
             # Cells share a class for their look, and differ by the other, or else by their column.
-            names = (" ".join(names) or str(self._column(node, parent)),)
+            names = (f"{' '.join(names) or self._column(node, parent)} {node.marks & v.TITLE}",)
         paths, place = self._paths, (parent.path, node.tag, node.marks & v.MARGINS & ~v.HIDDEN)
         for name in names:
             if path := paths.get((place, name)):

@@ -18,26 +18,25 @@ CONTENT = 1 << 9
 ARTICLE = 1 << 10
 STORY = 1 << 11
 LIST = 1 << 12
-FEATURED = 1 << 13
-SLIDER = 1 << 14
-WIDGET = 1 << 15
-HEADING = 1 << 16
-TITLE = 1 << 17
-TEASER = 1 << 18
-DATE = 1 << 19
-UPDATED = 1 << 20
-AUTHOR = 1 << 21
-CATEGORY = 1 << 22
-BADGE = 1 << 23
-META = 1 << 24
-SOCIAL = 1 << 25
-MORE = 1 << 26
-PAGER = 1 << 27
-UNSEEN = 1 << 28
-SHOP = 1 << 29
-CAPTION = 1 << 30
-DURATION = 1 << 31
-SUMMARY_COLUMN = 1 << 32
+SLIDER = 1 << 13
+WIDGET = 1 << 14
+HEADING = 1 << 15
+TITLE = 1 << 16
+TEASER = 1 << 17
+DATE = 1 << 18
+UPDATED = 1 << 19
+AUTHOR = 1 << 20
+CATEGORY = 1 << 21
+BADGE = 1 << 22
+META = 1 << 23
+SOCIAL = 1 << 24
+MORE = 1 << 25
+PAGER = 1 << 26
+UNSEEN = 1 << 27
+SHOP = 1 << 28
+CAPTION = 1 << 29
+DURATION = 1 << 30
+SUMMARY_COLUMN = 1 << 31
 
 # Regions that hold something other than the page's own subject.
 MARGINS = NAVIGATION | ASIDE | FOOTER | HEADER | RELATED | ADVERT | HIDDEN | COMMENTS
@@ -59,7 +58,6 @@ _WORDS = {
     "releases headline headlines noticia noticias notizia notizie actualite actualites actu nieuws artikel "
     "notice board bbs thread topic publication newslist newsitem",
     LIST: "list listing lists item items results result feed archive grid card cards row loop stream river",
-    FEATURED: "featured feature lead hero top sticky pinned highlight big large first",
     SLIDER: "slider slide slides carousel swiper slick owl ticker marquee slideshow",
     WIDGET: "widget widgets promo banner",
     TITLE: "title headline heading subject tit ttl titel titre titulo titolo titular tytul baslik judul hed",
@@ -68,7 +66,7 @@ _WORDS = {
     DATE: "date time published pubdate datetime timestamp posted created datum fecha dateline postdate day",
     UPDATED: "updated modified update edited last lastpost latest",
     AUTHOR: "author authors byline autor auteur autore writer write creator username vcard "
-    "poster starter nick nickname",
+    "poster starter nick nickname avatar fn",
     CATEGORY: "category categories cat cats cate tag tags topics rubric rubrik rubrique categoria kategorie "
     "ressort genre taxonomy",
     BADGE: "badge kicker eyebrow overline topline label flag pill chip new icon icons ico prefix pretitle "
@@ -115,7 +113,8 @@ _COLUMN_WORDS = {
     "|发布人|投稿者|작성자|글쓴이|등록자",
     DATE: "date|published|posted|released|datum|veröffentlicht|fecha|data|tarih|tanggal|дата|日期|时间|日付|掲載日"
     "|작성일|등록일|날짜",
-    UPDATED: "updated|modified|last|deadline|closing|expires|due|aktualisiert|frist|更新|截止|수정일|마감",
+    UPDATED: "updated|modified|last|deadline|closing|expires|due|aktualisiert|frist"
+    "|termin|plazo|prazo|scadenza|更新|截止|수정일|마감",
     DURATION: "duration|length|dauer|durée|duración",
 }
 _COLUMN_MARKS = [
@@ -152,6 +151,7 @@ _UTILITY_PREFIXES = (
 _TERM_PARTS = frozenset({"name", "link", "links", "label", "list", "title"})
 
 
+@lru_cache(maxsize=256)
 def column_marks(head: str) -> int:
     return sum(mark for mark, words in _COLUMN_MARKS if words.search(head.lower()))
 
