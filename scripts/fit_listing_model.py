@@ -47,18 +47,20 @@ WEIGHTS = {
     "home": (0.3, 0),
     "empty": (0.15, 0),
     "article": (0.2, 0),
-    "cards": (0.12, 0.25),
-    "lines": (0.25, 0.4),
-    "table": (0.2, 0.4),
-    "notices": (0.4, 0.4),
-    "front": (0.4, 0),
-    "blocks": (0.3, 0.25),
-    "entries": (0.4, 0.25),
-    "data": (0.4, 0),
-    "story": (0.25, 0),
-    "text": (0.25, 0),
-    "form": (0.4, 0),
-    "hub": (0.3, 0),
+    "cards": (0.04, 0.08),
+    "lines": (0.08, 0.13),
+    "table": (0.07, 0.13),
+    "notices": (0.13, 0.13),
+    "front": (0.13, 0),
+    "essays": (0.08, 0),
+    "blocks": (0.10, 0.08),
+    "entries": (0.13, 0.08),
+    "data": (0.13, 0),
+    "story": (0.08, 0),
+    "text": (0.08, 0),
+    "form": (0.13, 0),
+    "hub": (0.07, 0),
+    "submissions": (0.10, 0),
 }
 
 
@@ -125,7 +127,7 @@ def join_questions(example: Example) -> Iterator[Question]:
             question = yes_or_no(example, features, belongs, weight)
             # A sidebar or a tag costs little in the score, but a reader would rather not have it.
             is_box = features["in_margin"] or features["other_widget"] or features["label_in_main"] > 0.8
-            yield question._replace(weight=max(question.weight, 0.7 * is_box))
+            yield question._replace(weight=max(question.weight, 1.0 * is_box))
 
 
 def f1_of(reading: Reading, example: Example) -> float:

@@ -188,6 +188,29 @@ class Maker:
             )
         return f"<ul>{html}</ul>" if layout.startswith("<li") else f"<div>{html}</div>"
 
+    def submissions(self, stories: list[Story]) -> str:
+        """An aggregator: headlines that lead to other sites, each above a line that leads to its discussion."""
+        html = ""
+        for story in stories:
+            href = (
+                f"https://paper{story.number % 9}.example{story.href}" if story.href[0] == "/" else story.href
+            )
+            self.label(href, story.title, story.day)
+            html += f"<tr><td class=a><a href='{href}'>{escape(story.title)}</a></td></tr><tr><td class=b>"
+            html += f"{self.shown(story.day)} <a href='/item?id={story.number}'>{story.number % 90} comments</a></td></tr>"
+        return f"<table>{html}</table>"
+
+    def essays(self, count: int) -> str:
+        """Short titles with no dates, as on a plain personal site or a tag's page."""
+        folder, html = self.pick("/|/notes/|/blog/|/posts/"), ""
+        for story in self.stories(count):
+            href = folder + "-".join(self.chance.sample(_SERVICES.split(), self.chance.randint(1, 3)))
+            self.label(
+                f"{href}{story.number % 7}", title := story.title[: self.chance.randint(8, 30)].strip(), None
+            )
+            html += f'<li><a href="{href}{story.number % 7}">{escape(title)}</a></li>'
+        return f"<ul>{html}</ul>"
+
     def slider(self, stories: list[Story]) -> str:
         """Lead stories, named by a caption or only by their pictures."""
         layout = self.pick("<img alt='{title}'>|<img><p>{title}</p>|<img><h2>{title}</h2>")
@@ -279,7 +302,9 @@ class Maker:
             self.maybe(0.6),
             self.pick("none|issues|docs|docs"),
         )
-        dating = self.pick("heading|line|line|none") if kind in ("version", "advisory") else "line"
+        dating = (
+            self.pick("heading|heading|line|line|some|none") if kind in ("version", "advisory") else "line"
+        )
         opener = f"h{level}" if kind == "notice" or (kind != "version" and not wrapper) else opener
         prefix, by_month, html = self.pick("|v|Version |Tool "), kind == "day" and self.maybe(0.25), []
         line = self.pick(
@@ -295,7 +320,8 @@ class Maker:
                 "advisory": f"CVE-{story.day.year}-{story.number} {story.title}",
                 "day": day,
             }.get(kind, story.title)
-            self.label(f"#e{story.number}" * has_anchors, title, None if dating == "none" else story.day)
+            is_undated = dating == "none" or (dating == "some" and not 0 < at < 4)
+            self.label(f"#e{story.number}" * has_anchors, title, None if is_undated else story.day)
             if kind == "line":
                 html.append(line.format(anchor=anchor, day=day, title=escape(title)))
                 continue
@@ -307,7 +333,7 @@ class Maker:
                 head = f'<{opener}{anchor}>{rest} (<a href="https://registry.example/{story.number}">{number}</a>)</{opener}>'
                 self.items[-1] |= {
                     "title": f"{story.title} ({number})",
-                    "date": str(story.day) * (dating == "line"),
+                    "date": str(story.day) * (dating != "heading" and not is_undated),
                 }
             elif cites and has_anchors:
                 number, _, rest = escape(title).partition(" ")
@@ -315,7 +341,7 @@ class Maker:
                     f'<{opener}{anchor}><a href="https://registry.example/{story.number}">{number}</a> {rest}'
                 )
                 head += f'{f" - {day}" * (dating == "heading")}<a href="#e{story.number}"></a></{opener}>'
-            head += f"<p>{day}</p>" * (dating == "line" and kind != "day")
+            head += f"<p>{day}</p>" * (dating in ("line", "some") and not is_undated and kind != "day")
             if kind in ("notice", "advisory"):
                 body = f"<p>{escape(story.teaser)}{self._mention(has_links)}</p>"
             else:
@@ -408,13 +434,13 @@ class _CardStyle:
         shares = {"teaser": 1.0, "image": 0.9, "author": 0.6, "topic": 0.6, "count": 0.3, "updated": 0.15}
         shares |= {
             "length": 0.2,
-            "portrait": 0.2,
+            "portrait": 0.5,
             "mention": 0.1,
             "event": 0.1,
             "kicker": 0.15,
             "stock": 0.15,
         }
-        shares |= {"long byline": 0.15, "head": 0.3}
+        shares |= {"long byline": 0.15, "head": 0.3, "figure": 0.3}
         self.has = {name for name, share in shares.items() if maybe(share * rich)}
         self.byline = pick("by|by|linked|plain|with date|by with date")
         self.order = pick("topic title date author teaser|date title teaser author|topic title teaser author date"
@@ -469,6 +495,8 @@ class _CardStyle:
             fields["date"] += f"<span> Updated {later}</span>" * ("updated" in has)
             event = maker.shown(maker.today + timedelta(maker.chance.randint(9, 90)))
             fields["title"] += f"<p>{event}</p>" * ("event" in has)
+        if "figure" in has and maker.maybe(0.3):
+            fields["title"] += f"<div>{maker.pick('1/2|3/10|4/5|10.12|01-02')}</div>"
         fields["teaser"] += f"<p>{self.stock}</p>" * ("stock" in has)
         image = f"/img/{story.number}.jpg" if "image" in has and maker.maybe(0.9) else None
         if "head" in has and self.order[self.order.index("title") + 1] in ("author", "date"):

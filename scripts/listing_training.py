@@ -78,7 +78,7 @@ RECIPES = {
             card_is_article card_is_story in_stories
         """,
         falling="""
-            unnamed linked_in_menu scripted link_is_date priced to_come in_prose after_headline index_address
+            unnamed same_words linked_in_menu scripted link_is_date priced to_come in_prose after_headline index_address
             service_address lasting_folder asset cites shapes card_is_menu link_is_aside nested_list in_navigation
             in_footer second_best_link
         """,
@@ -91,7 +91,7 @@ RECIPES = {
             dated in_heading document same_site below_page labelled_news
         """,
         falling="""
-            behind_best in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin in_slider
+            behind_best beside_best in_navigation in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin in_slider
             in_widget starts_at labelled_aside in_prose after_headline linked_elsewhere second_best_link
             index_address asset lasting_folder
         """,
@@ -114,7 +114,7 @@ RECIPES = {
         penalty=1.5,
         rising="""
             story story_odds score stories dated after_heading pager_follows in_main below_page named_news own_index
-            entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first entry_anchors
+            fills_plain_page entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first entry_anchors
             data_confidence data_longer
         """,
         falling="""
@@ -144,7 +144,7 @@ RECIPES = {
         """,
     ),
     "date": Recipe(
-        penalty=0.3,
+        penalty=0.12,
         rising="""
             own_plain_day declared published marked in_byline has_year reach like_inside lone_heading
         """,
@@ -169,7 +169,7 @@ RECIPES = {
     ),
     "author": Recipe(
         penalty=0.2,
-        rising="marked_author within_author labelled author_address full_name handle beside_date coverage",
+        rising="marked_author within_author labelled author_address full_name handle beside_date coverage by_portrait",
         falling="""
             marked_category within_category marked_badge marked_unseen marked_caption within_caption marked_social
             marked_more marked_updated within_updated category_address small_word phrase filler

@@ -28,6 +28,15 @@ _PLAIN_FRAME = (
 _MOST_ITEMS = 120
 # Each listing gets this many of the alterations that suit it, which keeps fitting quick.
 _ALTERATIONS = 3
+# Each listing lends its words to one page of each line, in each round.
+_MADE_UP = [
+    "cards",
+    "cards",
+    "table table blocks blocks blocks blocks lines lines lines notices notices essays essays submissions",
+    "entries entries entries data front front",
+    "story story story text form hub hub",
+]
+_ROUNDS = 3
 
 
 def variants(original: Sample) -> Iterator[Sample]:
@@ -202,13 +211,7 @@ def _made_up(example: Example, chance: random.Random) -> Iterator[Sample]:
         return
     if frame:
         yield sample.altered("empty", frame.replace(_HOLE, ""), items=[], optional=_all_links(example))
-    kinds = [
-        "cards",
-        "cards",
-        chance.choice(["table", "blocks", "blocks", "lines", "lines", "notices"]),
-        chance.choice(["entries", "entries", "entries", "data", "front", "front"]),
-    ]
-    for kind in [*kinds, chance.choice(["story", "story", "story", "text", "form", "hub", "hub"])]:
+    for kind in [chance.choice(kinds.split()) for kinds in _MADE_UP * _ROUNDS]:
         is_framed = frame and kind != "front" and chance.random() < (0.2 if kind == "cards" else 0.5)
         url = (
             labels["url"]
@@ -264,6 +267,10 @@ def _content(kind: str, maker: Maker) -> tuple[str, str, str]:
             "".join(f"<section>{own}</section>" for own in chance.sample(blocks, len(blocks))),
             "/",
         )
+    if kind == "submissions":
+        return heading, maker.submissions(maker.stories(count + 5)), ""
+    if kind == "essays":
+        return heading, maker.essays(count), maker.pick("/tags/ships/|/blog/|/notes/|/articles.html")
     if kind == "notices":
         return heading, maker.notices(maker.stories(count + 3)), ""
     if kind == "table":

@@ -17,7 +17,7 @@ _MONTH = re.compile(
     r"M(?: ?/ ?M| ?\(M\))?|(?<!\d)(?P<marked>\d\d?)(?:-c)? ?m|t\.? ?(?P<prefixed>\d\d?)(?!\d)|R"
 )
 _JOINT = r"(?:\(c)?[-./,' cyd]{0,6}"
-_NOT_A_CLOCK = r"(?!\d|[:.]\d\d(?![./\d]))"
+_NOT_A_CLOCK = r"(?!\d|[:.]\d\d(?![./\d])|[xE]\d\d)"
 _ERA = r"(?:(?P<era>E)[. ]{0,2})?"
 _DAY_BEFORE = re.compile(
     r"(?:d ?)?(?<![\d$#])(?<!\d[:.,])(?P<day>\d\d?)(?:[.c]? ?[-u&] ?\d\d?)?(?! ?y)" + _JOINT + "$"
@@ -27,7 +27,7 @@ _YEAR_BEFORE = re.compile(
     r"(?:y?\(E?\d{1,4}y?\))?" + _JOINT + "$"  # 2025年(令和7年)
 )
 _DAY_AFTER = re.compile(
-    _JOINT + r"(?P<day>\d\d?)(?![\d$]|:\d\d|,\d{3}(?!\d)|\.\d(?!\d))(?:-?c| ?d)?"
+    _JOINT + r"(?P<day>\d\d?)(?![\d$]|[:xE]\d\d|,\d{3}(?!\d)|\.\d(?!\d))(?:-?c| ?d)?"
     r"(?: ?[-u&] ?\d\d?(?![\d:.]| ?[Mm])[cd]?(?=,? \d{4}|$))?"
 )
 _YEAR_AFTER = re.compile(

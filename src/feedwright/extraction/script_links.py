@@ -22,7 +22,7 @@ _is_harmless = re.compile(r"void|console\.log|\w+\.(?:preventDefault|stopPropaga
 # In code that cannot be followed: a whole address that is opened, or that is all that a function is given.
 _PLAIN_JUMP = re.compile(
     r"""(?:location(?:\.href)?\s*=|(?:open|assign)\s*\()\s*['"]([^'"]+)['"](?!\s*\+)"""
-    r"""|\(\s*['"]((?:https?:|\.{0,2})/[^'"\s]+)['"]\s*\)"""
+    r"""|\(\s*['"]((?:https?:|\.{0,2})/[^'"\s]+)['"](?:\s*,\s*(?:''|""))*\s*\)"""
 )
 _PLACEHOLDER = re.compile(r"\$\{\s*([^}]*?)\s*\}")
 _ENCODERS = {"encodeURIComponent": "!*'()", "encodeURI": "!*'();/?:@&=+$,#"}

@@ -67,6 +67,8 @@ def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
         seen: dict[int, int] = {}
         spans = page_index.date_spans.between(card.node.text_start, min(card.end, card.node.text_end))
         for span in spans[:_MOST_DATES_OF_A_CARD]:
+            if span.match.weak and span.match.has_day and names_version(page_index.tree.words[span.start]):
+                continue
             path = page_index.places.locate(span.node).path
             seen[path] = ordinal = seen.get(path, -1) + 1
             inside[path, ordinal][at] = span
@@ -121,9 +123,10 @@ def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, 
     in_prose = in_text and not in_title and match.rest > 40
     at_edge = match.start <= (1 if in_title else 30) or len(text) - match.end <= 2
     is_clock = match.weak and not match.readings and match.clock is not None
+    unordered = dating.of_column["unordered"]
     anchor = node.element.closest("a[href]") if match.weak else None
     return dating.of_column | {
-        "unordered": dating.of_column["unordered"] * (match.weak and not is_clock),
+        "unordered": min(unordered, 1 - unordered) * (match.weak and not is_clock),
         "declared": span.declared,
         "published": match.label == "published",
         "updated": match.label == "updated" or bool(marks & (v.UPDATED | v.COMMENTS)),

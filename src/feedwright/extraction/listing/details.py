@@ -33,7 +33,7 @@ _AUTHOR_ADDRESS = re.compile(
 _CATEGORY_ADDRESS = re.compile(
     r"/(?:tags?|categor\w+|kategor\w+|topics?|them(?:a|en)|rubri\w+|label)/|[?&](?:cat|tag)="
 )
-_PORTRAIT = re.compile(r"avatar|author|profile|userpic")
+_PORTRAIT = re.compile(r"avatar|author|profile|userpic|rounded-(?:full|circle)")
 _ORNAMENT = re.compile(r"emoji|\bico(?:ns?)?(?:\b|_)|smilie|/flags?/|arrow|chevron|bullet|badge|\bbtn|button")
 _BACKDROPS = (
     'amp-img, video, :not(img, source):is([style*="url("], [data-src], [data-image], [data-bg], '
@@ -187,6 +187,7 @@ def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]
         text = part.text
         if (
             part is card.title
+            or part.marks & v.HIDDEN
             or len(text) > _LONGEST_BYLINE
             or (teaser and teaser.start <= part.start < teaser.end)
         ):
@@ -220,7 +221,6 @@ def _measure_name(
     is_linked = part.anchor is not None and part.anchor not in card.link.anchors
     is_capitalised = all(word[0].isupper() for word in (words[0], words[-1])) and not text.isupper()
     earlier = names[at][: names[at].index(name)]
-    previous = page_index.tree.owners[part.start - 1].index if before >= 0 else card.node.index
     return v.describe(part.marks, part.node.marks) | {
         "labelled": name.labelled,
         "author_address": is_linked and _leads_to(part, _AUTHOR_ADDRESS),
@@ -237,11 +237,21 @@ def _measure_name(
         "digits": any(map(str.isdigit, text)),
         "filler": is_link_filler(text),
         "beside_date": any(own.date_span for own in card.parts[max(before, 0) : before + 3]),
-        "after_picture": before >= 0
-        and count_between(page_index.tree.image_indexes, previous, part.node.index) > 0,
+        "by_portrait": _follows_portrait(name, card, page_index),
         "before_title": card.title is not None and part.start < card.title.start,
-        "after_author": any(own.labelled or own.part.marks & v.AUTHOR for own in earlier),
+        "after_author": any(own.labelled or own.part.marks & v.AUTHOR for own in earlier)
+        or (bool(earlier) and _follows_portrait(earlier[-1], card, page_index)),
     }
+
+
+def _follows_portrait(name: Name, card: Card, page_index: PageIndex) -> bool:
+    tree = page_index.tree
+    at = bisect_left(tree.image_indexes, name.part.node.end) - 1
+    image = tree.nodes[tree.image_indexes[at]] if at >= 0 else None
+    if image is None or image.index < card.node.index or image.text_start != name.part.start:
+        return False
+    attr = image.element.attr
+    return name.text in (attr("alt") or "")[:_LONGEST_NAME] or bool(_PORTRAIT.search(attr("class") or ""))
 
 
 def with_coauthors(first: Name, names: list[Name]) -> list[Name]:

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from feedwright.extraction.addresses import read_address
@@ -21,8 +22,7 @@ _OFF_SUBJECT = v.NAVIGATION | v.FOOTER | v.COMMENTS | v.ASIDE | v.RELATED
 _NO_HEADLINE = v.BADGE | v.UNSEEN | v.HIDDEN | v.DATE | v.MORE
 # Entries with less of the text outside links are a box beside the page's subject.
 _LEAST_SHARE = 0.2
-_UP_TO_VERSION = re.compile(r"\D{0,30}\d+(?:\.\d+)+")
-_NUMBER = re.compile(r"\d+")
+_UP_TO_VERSION = re.compile(r"(\D{0,30})\d+\.\d")
 _MOST_RUNS = 4
 _ANCHOR_REACH = 8
 _LONGEST_LABEL = 40
@@ -63,33 +63,35 @@ def find_entries(page_index: PageIndex) -> list[Entries]:
 def _headed(page_index: PageIndex) -> Iterator[list[Node]]:
     tree, between = page_index.tree, page_index.date_spans.between
     by_path: defaultdict[int, list[Node]] = defaultdict(list)
-    for node in tree.headings:
-        if not page_index.places.locate(node).zone & _OFF_SUBJECT:
-            by_path[node.path].append(node)
     # Some changelogs set a major release in a larger heading than a patch, and spell both alike.
     by_spelling: defaultdict[str, list[Node]] = defaultdict(list)
     for node in tree.headings:
-        if not node.zone & _OFF_SUBJECT and (number := _UP_TO_VERSION.match(tree.text_of(node))):
-            by_spelling[_NUMBER.sub("0", number[0])].append(node)
+        if not page_index.places.locate(node).zone & _OFF_SUBJECT:
+            by_path[node.path].append(node)
+            if numbered := _UP_TO_VERSION.match(tree.text_of(node)):
+                by_spelling[numbered[1]].append(node)
+    # Beside "tool-1.3.1", "tool-1.4" is a version too.
     versions = max(by_spelling.values(), key=len, default=[])
-    if len({node.tag for node in versions}) > 1 and names_version(tree.text_of(versions[0])):
-        yield versions
-    else:
+    if not any(names_version(tree.text_of(node)) for node in versions):
         versions = []
     for headings in by_path.values():
-        if set(headings) <= set(versions):
-            continue
         labelled = [node for node in headings if names_entry(node, page_index)]
         near = [
             node
             for node in headings
             if any(_is_sure_date(span) for span in between(node.text_start - 2, node.text_end + 3))
         ]
-        if len(labelled) >= 2 and not set(labelled) <= set(versions):
+        if 2 * len(set(labelled).intersection(versions)) > len(labelled):
+            versions = sorted({*versions, *labelled}, key=attrgetter("index"))
+            continue
+        if len(labelled) >= 2:
             # The other headings are then sub-headings, or "Unreleased".
             yield labelled
-        if len(near) >= max(3, 0.6 * len(headings)) and len(labelled) < 0.6 * len(near):
+        is_new = len(labelled) < 0.6 * len(near) and 2 * len(set(near).intersection(versions)) < len(near)
+        if is_new and len(near) >= max(3, 0.6 * len(headings)):
             yield headings if len(near) >= 0.9 * len(headings) else near
+    if len(versions) >= 2:
+        yield versions
 
 
 def _is_sure_date(span: DateSpan) -> bool:

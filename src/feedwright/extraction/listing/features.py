@@ -51,15 +51,14 @@ def measure(groups: list[Group], page_index: PageIndex) -> None:
         features |= _of_addresses(group, page_index)
         features |= _of_place(group, page_index)
         card = log1p(sum(group.card_weights(page_index.tree)) / len(group.cards))
-        features["bulk"] = (
-            features["stories"] ** 0.5 * min(card, 5.5) ** 3 * (1 - 0.8 * features["in_margin"])
-        )
+        features["bulk"] = features["stories"] ** 0.5 * min(card, 5.5) ** 3
     for name in ("stories", "headline_text", "bulk"):
-        largest = max((group.features[name] for group in groups), default=0) or 1
-        for group in groups:
-            group.features[f"{name}_of_largest"] = group.features[name] / largest
+        sizes = [group.features[name] * (1 - 0.8 * group.features["in_margin"]) for group in groups]
+        largest = max(sizes, default=0) or 1
+        for group, size in zip(groups, sizes, strict=True):
+            group.features[f"{name}_of_largest"] = size / largest
     for group in groups:
-        group.features["stories"] = log1p(group.features["stories"])
+        group.features["stories"] = log1p(min(group.features["stories"], 30))
         # Of two links in each row, the item is the one that names the story, and its page rather than its file.
         group.features["second_best_link"] = any(flaws := _flaws(group)) and any(
             other.cards == group.cards and _flaws(other) < flaws for other in groups
@@ -74,6 +73,8 @@ def _flaws(group: Group) -> tuple[bool, ...]:
 def _of_links(group: Group, page_index: PageIndex) -> Features:
     links, count, menu = group.links, len(group.links), page_index.tree.menu_hrefs
     weights = [link.weight for link in links]
+    # Such as "12 comments".
+    wordings = [links[at].headline.strip("0123456789 ()") for at in group.sample]
     distinct = len({link.url or link.text for link in links})
     return {
         "stories": distinct,
@@ -86,6 +87,7 @@ def _of_links(group: Group, page_index: PageIndex) -> Features:
         "anchors": sum([len(link.anchors) for link in links]) / count,
         "linked_elsewhere": sum([page_index.link_counts[link.url] > 1 for link in links]) / count,
         "linked_in_menu": sum([link.href in menu for link in links]) / count,
+        "same_words": 1 - len(set(wordings)) / len(wordings) if not names_version(links[0].headline) else 0,
         "scripted": sum([link.url is None for link in links]) / count,
     }
 

@@ -12,7 +12,7 @@ from statistics import median_high
 from feedwright.extraction.addresses import Address, read_address
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.index import PageIndex
-from feedwright.extraction.listing.links import HEADLINE_WEIGHT, PAGE_ORDER, Link, runs_in_prose
+from feedwright.extraction.listing.links import FILLS_PAGE, HEADLINE_WEIGHT, PAGE_ORDER, Link, runs_in_prose
 from feedwright.extraction.listing.models import spread
 from feedwright.extraction.listing.phrases import is_link_filler, names_file, names_version
 from feedwright.extraction.listing.tree import (
@@ -36,6 +36,7 @@ _SAMPLE_SIZE = 5
 _MOST_GROUPS = 150
 _BUTTON = re.compile(
     r"[?&](?:share=[a-z]|replytocom=|print=[1t]|tmpl=component&(?:print|link|templ)|option=com_mailto)"
+    r"|/(?:(?:up)?vote|hide|flag|reply)(?:\.php)?\?"
     r"|/(?:shar\w+|intent/\w+|pin/create/\w+|submit|send|bookmark)(?:\.php)?/?\?.{0,300}?=https?[%:]",
     re.IGNORECASE,
 )
@@ -136,7 +137,8 @@ def find_groups(page_index: PageIndex) -> list[Group]:
     """The groups that could be stories, in page order."""
     by_path: defaultdict[int, list[Link]] = defaultdict(list)
     for link in page_index.links:
-        by_path[link.node.path].append(link)
+        if not (link.url and "=" in link.url and _BUTTON.search(link.url)):
+            by_path[link.node.path].append(link)
     groups = []
     alike = sorted(_with_strays_united(list(by_path.values())), key=len, reverse=True)[: 4 * _MOST_GROUPS]
     roles = [role for links in alike if not _is_hopeless(links) for role in _by_role(links, page_index)]
@@ -145,28 +147,22 @@ def find_groups(page_index: PageIndex) -> list[Group]:
         ends = _ends(cards)
         if len(links) > 1:
             name_by_cards(links, cards, ends, page_index)
-        if _could_be_stories(links[:_SAMPLE_SIZE], cards[:_SAMPLE_SIZE], ends, page_index):
+        if _could_be_stories(links, cards[:_SAMPLE_SIZE], ends, page_index):
             addresses = [read_address(links[i].url or page_index.page.url) for i in sample]
             groups.append(Group(links, cards, ends, sample, addresses))
     return sorted(groups[:_MOST_GROUPS], key=lambda group: group.links[0].node.index)
 
 
 def _is_hopeless(links: list[Link]) -> bool:
-    """Buttons to share or reply, a gallery, one address again and again, or a lone link in a menu or footer."""
+    """A gallery, one address again and again, or a lone link in a menu or footer."""
     first = links[0]
-    if _is_no_page(first.url) and _is_no_page(links[-1].url):
+    if all((link.url or "").partition("?")[0].lower().endswith(_PICTURES) for link in (first, links[-1])):
         return True
     if len(links) > 2:
         return (
             first.url is not None and first.url == links[1].url == links[-1].url == links[len(links) // 2].url
         )
     return bool(first.node.zone & (v.NAVIGATION | v.FOOTER)) and not first.in_heading
-
-
-def _is_no_page(link: str | None) -> bool:
-    if link is None:
-        return False
-    return link.partition("?")[0].lower().endswith(_PICTURES) or ("=" in link and bool(_BUTTON.search(link)))
 
 
 def _with_strays_united(alike: list[list[Link]]) -> list[list[Link]]:
@@ -303,6 +299,10 @@ def _ends(cards: list[Node]) -> list[int]:
 def _could_be_stories(links: list[Link], cards: list[Node], ends: list[int], page_index: PageIndex) -> bool:
     """False for what is plainly a menu: short texts with nothing around them."""
     tree = page_index.tree
+    fills_page = len(links) > 3 and sum([link.weight for link in links]) > FILLS_PAGE * tree.weights[-1]
+    links, in_menu = links[: len(cards)], links[0].node.zone & (v.NAVIGATION | v.FOOTER)
+    if len(links) == 1 and tree.weight(cards[0]) == links[0].weight and is_link_filler(links[0].text):
+        return False
     if any(link.in_heading or link.headline is not link.text for link in links):
         return True
     if len(links) < 3 and all(runs_in_prose(link, tree) for link in links):
@@ -311,10 +311,10 @@ def _could_be_stories(links: list[Link], cards: list[Node], ends: list[int], pag
         return False
     spans = [(card.text_start, min(end, card.text_end + 4)) for card, end in zip(cards, ends, strict=False)]
     weight = sum([tree.weights[end] - tree.weights[start] for start, end in spans]) / len(cards)
-    if weight >= HEADLINE_WEIGHT * (1.5 if links[0].node.zone & (v.NAVIGATION | v.FOOTER) else 0.7):
-        return len(links) > 1 or not links[0].node.zone & (v.NAVIGATION | v.FOOTER)
-    if links[0].node.zone & (v.NAVIGATION | v.FOOTER):
-        return False
+    if in_menu:
+        return len(links) > 1 and weight >= 1.5 * HEADLINE_WEIGHT
+    if fills_page or weight >= 0.7 * HEADLINE_WEIGHT:
+        return True
     pictured = not weight and len(links) > 2 and all(card.element.select_one("img[alt]") for card in cards)
     dated = sum([bool(page_index.date_spans.between(start - 1, end + 1)) for start, end in spans[:3]])
     return pictured or dated >= min(len(cards), 3) / 2

@@ -22,6 +22,8 @@ from feedwright.model.links import resolve_link
 PAGE_ORDER = attrgetter("node.index")
 # A link with this much text could be a headline.
 HEADLINE_WEIGHT = 28
+# Links with this share of its text are what a page is for, however short they are.
+FILLS_PAGE = 0.4
 # A card's picture, headline and "read more" are at most this many links apart.
 _CARD_REACH = 12
 _MOST_LINKS_OF_A_CARD = 30
@@ -89,11 +91,8 @@ def _is_menu_entry(node: Node, tree: Tree) -> bool:
     if item is None or item.tag != "li" or item.end - item.index > 3 or item.parent is None:
         return False
     count = item.parent.text_end - item.parent.text_start
-    if (
-        item.text_end - item.text_start != 1
-        or count < 4
-        or tree.weight(item.parent) > _MENU_ENTRY_WEIGHT * count
-    ):
+    heaviest = min(_MENU_ENTRY_WEIGHT * count, FILLS_PAGE * tree.weights[-1])
+    if item.text_end - item.text_start != 1 or count < 4 or tree.weight(item.parent) > heaviest:
         return False
     return (
         tree.words[item.text_start][-1].isalpha()

@@ -64,6 +64,8 @@ ASIDE_WORDS = re.compile(
     r"related|popular|most (?:read|viewed)|trending|recommend|also like|see also|recent (?:posts|comments)|similar"
     r"|meistgelesen|beliebt|ähnliche|plus lus|lire aussi|más le[ií]d|relacionad|mais lid|più lett|correlat"
     r"|najczęściej|podobne|популярн|похожие|читайте также|热门|相关|推荐|関連|人気|ランキング|인기|관련"
+    r"|neueste beiträge|articles récents|entradas recientes|posts recentes|articoli recenti|ostatnie (?:wpisy|posty)"
+    r"|свежие записи|近期文章|最近の投稿"
 )
 NEIGHBOUR_WORDS = re.compile(
     r"\bprev|\bnext\b|older|newer|précédent|suivant|anterior|vorherig|上一篇|下一篇|이전|[←→]"

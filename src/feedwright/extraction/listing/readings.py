@@ -131,6 +131,8 @@ def _of_links(choice: Choice, runs: list[Entries], page: Features, page_index: P
     return features | {
         "links": 1,
         "score": main.score,
+        "fills_plain_page": min(listed / (listed + before + elsewhere or 1), 2 * features["span"])
+        * (not (page["story_signs"] or features["in_margin"] or features["lasting_folder"])),
         "box_by_story": max(features["in_margin"], features["in_widget"])
         * max(page["says_published"], page["styled_as_one"]),
         "prose_before": log1p(before / 100),
@@ -172,11 +174,8 @@ def _of_entries(run: Entries, runs: list[Entries], choice: Choice | None, page_i
     ]
     main = choice.main.links if choice else []
     inside = [link for link in main if run.holds(link.node)]
-    main_score = (
-        choice.main.score * max(choice.main.features["same_site"] - choice.main.features["asset"], 0.3)
-        if choice
-        else 0
-    )
+    is_own = max(choice.main.features["same_site"] - choice.main.features["asset"], 0.3) if choice else 0
+    main_score = choice.main.score * is_own if choice else 0
     return {
         "entries": 1,
         "entry_share": min(run.weight / tree.weights[-1], 1),
@@ -195,7 +194,7 @@ def _of_entries(run: Entries, runs: list[Entries], choice: Choice | None, page_i
         "entry_skips": any(
             len(other.cards) > 1.5 * len(cards) and not _is_under(other, run) for other in overlapping
         ),
-        "entry_linked": min(sum([tree.weight(link.node) for link in inside]) / run.weight, 1),
+        "entry_linked": min(sum([tree.weight(link.node) for link in inside]) / run.weight, 1) * is_own,
         "entry_one_link": main_score * (0.6 <= len(inside) / len(cards) <= 1.1),
         "entry_holds_list": main_score * (2 * len(inside) > len(main)),
         "entry_beside_list": main_score * (2 * len(inside) <= len(main)),

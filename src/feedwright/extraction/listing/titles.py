@@ -22,7 +22,7 @@ from feedwright.extraction.listing.tree import text_weight
 _CUT_OFF = re.compile(r"\s*(?:\.{2,}|…+|\[(?:…|\.{3})\])$")
 _EDGE_MARKS = " -–—|:·•»«›>,;/\u200b\ufeff"
 # What leads on to a link after the headline: "Annual report [", "Annual report. Click".
-_LOOSE_END = re.compile(r" [(\[–-]$|(?<=\.) Click$")
+_LOOSE_END = re.compile(r" [(\[–-]$|(?<=\.) Click$|(?<=。)詳(?:しく|細)は$")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _NOT_LETTER = re.compile(r"[\W\d_]+")
 _is_code = re.compile(r"[!-~]*[\d/@_,.][!-~]*(?:, [!-~]+)*").fullmatch
@@ -48,11 +48,11 @@ def _says_nothing(part: Part) -> bool:
 def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: float) -> Features:
     card, text, marks = cards[at], part.text, part.marks
     link, weight = card.link, text_weight(text)
-    is_stock = len(cards) > 2 and text == link.text == cards[at - 1].link.text == cards[at - 2].link.text
-    is_label = is_stock or names_file(text)
+    is_stock = len(cards) > 2 and link.text == cards[at - 1].link.text == cards[at - 2].link.text
+    is_label = (is_stock and text == link.text) or names_file(text)
     in_link, in_heading = link.node.holds(part.node) and not is_label, marks & v.HEADING
     is_reference = in_link and card.node.tag == "tr" and weight < 30 and _is_code(text) is not None
-    is_named = bool(marks & (v.HEADING | v.TITLE) or in_link)
+    is_named = bool(marks & (v.HEADING | v.TITLE) or in_link or (is_stock and part is card.parts[0]))
     is_version = weight < 60 and is_named and not is_reference and names_version(text)
     is_short = weight < 40 and not is_version
     letters = len(_NOT_LETTER.sub("", text)) if is_short else weight

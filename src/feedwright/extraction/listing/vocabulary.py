@@ -66,7 +66,7 @@ _WORDS = {
     DATE: "date time published pubdate datetime timestamp posted created datum fecha dateline postdate day",
     UPDATED: "updated modified update edited last lastpost latest",
     AUTHOR: "author authors byline autor auteur autore writer write creator username vcard "
-    "poster starter nick nickname avatar fn",
+    "poster starter nick nickname avatar fn member",
     CATEGORY: "category categories cat cats cate tag tags topics rubric rubrik rubrique categoria kategorie "
     "ressort genre taxonomy",
     BADGE: "badge kicker eyebrow overline topline label flag pill chip new icon icons ico prefix pretitle "
@@ -109,12 +109,12 @@ _COLUMN_WORDS = {
     "|主题|タイトル|件名|題名|제목",
     SUMMARY_COLUMN: "summary|description|synopsis|abstract|details|issue|beschreibung|zusammenfassung|résumé"
     "|descripción|resumen|descrição|ementa|descrizione|omschrijving|opis|описание|摘要|概要|内容|내용",
-    AUTHOR: "author|posted by|started by|starter|writer|autor|autore|auteur|verfasser|yazar|penulis|автор|作者|发布者"
+    AUTHOR: "authors?|speaker|posted by|started by|starter|writer|autor|autore|auteur|verfasser|yazar|penulis|автор|作者|发布者"
     "|发布人|投稿者|작성자|글쓴이|등록자",
     DATE: "date|published|posted|released|datum|veröffentlicht|fecha|data|tarih|tanggal|дата|日期|时间|日付|掲載日"
     "|작성일|등록일|날짜",
     UPDATED: "updated|modified|last|deadline|closing|expires|due|aktualisiert|frist"
-    "|termin|plazo|prazo|scadenza|更新|截止|수정일|마감",
+    "|termin|plazo|prazo|scadenza|更新|成文|截止|수정일|마감",
     DURATION: "duration|length|dauer|durée|duración",
 }
 _COLUMN_MARKS = [
