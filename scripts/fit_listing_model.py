@@ -60,7 +60,7 @@ WEIGHTS = {
     "text": (0.08, 0),
     "form": (0.13, 0),
     "hub": (0.07, 0),
-    "submissions": (0.10, 0),
+    "submissions": (0.3, 0),
 }
 
 

@@ -442,7 +442,7 @@ class _CardStyle:
         }
         shares |= {"long byline": 0.15, "head": 0.3, "figure": 0.3}
         self.has = {name for name, share in shares.items() if maybe(share * rich)}
-        self.byline = pick("by|by|linked|plain|with date|by with date")
+        self.byline = pick("by|by|linked|plain|plain|with date|with date|by with date")
         self.order = pick("topic title date author teaser|date title teaser author|topic title teaser author date"
                           "|title author date teaser topic|date topic title author teaser").split()  # fmt: skip
         if self.dating == "carried":

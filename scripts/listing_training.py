@@ -78,7 +78,7 @@ RECIPES = {
             card_is_article card_is_story in_stories
         """,
         falling="""
-            unnamed same_words linked_in_menu scripted link_is_date priced to_come in_prose after_headline index_address
+            unnamed linked_in_menu scripted link_is_date priced to_come in_prose after_headline index_address
             service_address lasting_folder asset cites shapes card_is_menu link_is_aside nested_list in_navigation
             in_footer second_best_link
         """,
@@ -91,7 +91,7 @@ RECIPES = {
             dated in_heading document same_site below_page labelled_news
         """,
         falling="""
-            behind_best beside_best in_navigation in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin in_slider
+            behind_best same_words in_navigation in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin in_slider
             in_widget starts_at labelled_aside in_prose after_headline linked_elsewhere second_best_link
             index_address asset lasting_folder
         """,
@@ -114,13 +114,13 @@ RECIPES = {
         penalty=1.5,
         rising="""
             story story_odds score stories dated after_heading pager_follows in_main below_page named_news own_index
-            fills_plain_page entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first entry_anchors
+            entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first entry_anchors
             data_confidence data_longer
         """,
         falling="""
             in_margin in_widget in_prose labelled_aside in_advert priced asset beside_entries mentioned_in_entries
             cited_by_entries prose_before prose_share form_page heading_dated heading_in_article long_heading
-            own_dated own_digits own_slug_words says_published styled_as_one story_signs box_by_story
+            own_dated own_digits own_slug_words says_published styled_as_one story_signs
             entry_prose_before entry_skips entry_holds_finer entry_in_coarser entry_linked entry_one_link
             entry_holds_list entry_beside_list data_guessed data_shown data_beside_list
         """,
@@ -146,12 +146,12 @@ RECIPES = {
     "date": Recipe(
         penalty=0.12,
         rising="""
-            own_plain_day declared published marked in_byline has_year reach like_inside lone_heading
+            own_plain_day declared published marked in_byline complete reach like_inside lone_heading
         """,
         falling="""
             updated other_label hidden no_day position weak weak_and_rare weak_tag running_time
-            period mid_text mention age_in_text of_other_story to_come disorder
-            unordered one_day other_side lone
+            period mid_text mention of_other_story to_come disorder
+            jumbled one_day other_side lone
         """,
     ),
     "teaser": Recipe(

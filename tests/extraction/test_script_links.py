@@ -30,6 +30,7 @@ CALL = "href=\"javascript:view('{n}', 'port')\""
             'href="#" onclick="event.preventDefault(); board.view({n}); return false"',
             'var board = {view: function (n) { document.location.href = "\\/port\\/view?no=" + n }}',
         ),
+        ("href='#' onclick=\"goView('/port/view?no={n}', ''); return false\"", ""),
         ('href="javascript:void(0)" onclick="location.href=\'/port/view?no=\' + {n}"', ""),
     ],
 )

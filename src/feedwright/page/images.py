@@ -38,6 +38,7 @@ def image_address(element: Element, page: Page, *, with_icons: bool = False) -> 
         if (
             candidate
             and not candidate.startswith("data:")
+            and not name.lower().endswith((".mp3", ".mp4", ".m4a", ".m3u8"))
             and not _PLACEHOLDER.search(name)
             and (address := page.resolve(candidate))
         ):

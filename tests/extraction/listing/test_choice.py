@@ -105,3 +105,40 @@ def test_share_buttons_form_no_list(button):
 
 def groups_of(html):
     return find_groups(PageIndex(Page(html, URL), ReadOptions(now=NOW)))
+
+
+SERVICES = ["Pay your mooring fees", "Book a berth for a visit", "Report a spill", "Apply for a crane permit"]
+
+
+def tile(name):
+    href = f"/services/{name.lower().replace(' ', '-')}"
+    return (
+        f"<article class='card'><h2><a href='{href}'>{name}</a></h2><p>Do it online in minutes.</p></article>"
+    )
+
+
+@pytest.mark.parametrize("layout", [card, row], ids=["in the markup of the tiles", "in other markup"])
+def test_a_home_page_gives_its_news_and_not_its_services(layout):
+    html = f"<div>{each(tile, SERVICES)}</div><div><h2>Latest news</h2>{each(layout, STORIES[:3])}</div>"
+    assert rows(read(page(html, heading="Welcome"), f"{SITE}/")) == expected(STORIES[:3])
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_slider_of_pictures_leads_the_list(numbered):
+    slides = each(
+        lambda s: f"<div><a href='{s.href}'><img src='/{s.number}.jpg' alt=\"{s.title}\"></a></div>",
+        STORIES[:4],
+    )
+    dots = each(lambda s: f"<li><a href='{s.href}'>{s.number + 1}</a></li>", STORIES[:4]) * numbered
+    html = (
+        f"<div class='slider'><div>{slides}</div><ul>{dots}</ul></div><div>{each(card, STORIES[4:10])}</div>"
+    )
+    assert [title for title, _, _ in rows(read(page(html)))] == [s.title for s in STORIES[:10]]
+
+
+@pytest.mark.parametrize("line", ["<li>{}</li>", "{}<br>"])
+def test_short_undated_titles_that_fill_their_page(line):
+    titles = ["Moving house", "On knots", "Slack water", "Old charts", "My first boat", "Fog", "Night watch"]
+    html = each(lambda name: line.format(f"<a href='/blog/{name.replace(' ', '-')}'>{name}</a>"), titles)
+    feed = read(f"<title>Blog</title><h1>Blog</h1><ul>{html}</ul>", f"{SITE}/blog/")
+    assert [item["title"] for item in feed["items"]] == titles

@@ -177,3 +177,29 @@ def test_a_new_release_does_not_take_the_id_of_the_one_whose_anchor_it_takes(anc
     assert len(before) == 4
     assert after[1:] == before
     assert after[0] not in before
+
+
+@pytest.mark.parametrize("prefix", ["", "kit-"])
+@pytest.mark.parametrize("patch_level", [2, 3])
+def test_releases_of_any_level_and_number_of_parts(prefix, patch_level):
+    numbers = ["21.2.1", "21.2", "21.1.2", "21.1.1", "21.1", "20.12"]
+
+    def release(s):
+        tag = f"h{patch_level if numbers[s.number].count('.') == 2 else 2}"
+        head = f"<{tag} id='r{s.number}'>{prefix}{numbers[s.number]}<a href='#r{s.number}'>¶</a></{tag}>"
+        return f"{head}<h3 id='f{s.number}'>Bug fixes</h3>{changes(s)}"
+
+    assert rows(read(page(each(release), heading="Changelog"))) == [
+        (prefix + number, f"{URL}#r{at}", None) for at, number in enumerate(numbers)
+    ]
+
+
+def test_a_post_is_linked_by_the_time_in_its_byline():
+    html = each(
+        lambda s: (
+            f"<h2>{s.shown}</h2><div><h3>{s.title}</h3><p>{s.teaser}</p><div>Posted by Ann at "
+            f"<a href='{s.href}'>10:1{s.number} AM</a> | "
+            f"<a href='/comments.cgi?id={s.number}'>Comments (1)</a></div></div>"
+        )
+    )
+    assert rows(read(page(html))) == [(s.title, s.link, s.day) for s in STORIES[:6]]

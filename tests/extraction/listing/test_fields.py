@@ -345,3 +345,77 @@ def test_a_lone_story_takes_neither_the_pages_heading_nor_the_footers_date():
         "<footer>Built <time datetime='2026-01-02'>in January</time></footer>"
     )
     assert rows(read(html, f"{SITE}/tag/harbour"))[0] == (STORIES[0].title, STORIES[0].link, None)
+
+
+def test_a_count_in_the_next_cell_is_no_year():
+    html = each(lambda s: f"<tr><td>{s.anchor}</td><td>201{s.number}</td><td>{s.day:%m-%d}</td></tr>")
+    assert [day for _, _, day in rows(read(page(f"<table>{html}</table>")))] == [s.day for s in STORIES[:6]]
+
+
+def test_local_times_ahead_of_utc_are_not_taken_for_coming_events():
+    html = each(lambda s: f"<li>{s.anchor} <span>2026-03-20 {20 - s.number}:05</span></li>")
+    assert column(html, "pubdate") == [datetime(2026, 3, 20, 20 - n, 5, tzinfo=UTC) for n in range(6)]
+
+
+def test_days_without_a_year_may_run_oldest_first():
+    html = each(lambda s: f"<li>{s.anchor} <span class='date'>{s.day:%m/%d}</span></li>", STORIES[5::-1])
+    assert [day for _, _, day in rows(read(page(html)))] == [s.day for s in STORIES[5::-1]]
+
+
+@pytest.mark.parametrize("form", ["{0.day}", "{0:%a} {0.day}"])
+def test_bare_days_under_headings_that_name_the_month(form):
+    def month(stories):
+        lines = each(lambda s: f"<li><span>{form.format(s.day)}</span> {s.anchor}</li>", stories)
+        return f"<h2>{stories[0].day:%B %Y}</h2><ul>{lines}</ul>"
+
+    assert [day for _, _, day in rows(read(page(month(STORIES[:7]) + month(STORIES[7:]))))] == [
+        s.day for s in STORIES
+    ]
+
+
+@pytest.mark.parametrize("numbers", [range(1, 7), range(34, 28, -1)], ids=["ranks", "issues"])
+def test_a_row_number_under_a_month_is_no_day(numbers):
+    html = each(lambda s: f"<li><span>{numbers[s.number]}</span> {s.anchor}</li>")
+    days = column(f"<h2>February 2026</h2><ul>{html}</ul>", "pubdate")
+    assert len(days) == 6
+    assert len(set(days)) == 1
+
+
+def test_terms_name_the_fields_beside_them():
+    html = each(
+        lambda s: (
+            f"<div><h3>{s.anchor}</h3><dl><dt>Updated</dt><dd>2026-03-20</dd><dt>Published</dt><dd>{s.day}</dd>"
+            f"<dt>Author</dt><dd>Ines{'ABCDEF'[s.number]}</dd></dl></div>"
+        )
+    )
+    assert [day for _, _, day in rows(read(page(html)))] == [s.day for s in STORIES[:6]]
+    assert column(html, "author") == [f"Ines{letter}" for letter in "ABCDEF"]
+
+
+@pytest.mark.parametrize(
+    ("byline", "name"),
+    [
+        (
+            "<img class='rounded-full' src='/p.jpg'><div><p>Ines Marwick</p><p>Harbour Master</p></div>",
+            "Ines Marwick",
+        ),
+        ("<a href='/@ines-marwick?from=list'>Ines Marwick</a>", "Ines Marwick"),
+        ("<span class='byline'><em>정치</em><em>김하늘 기자</em></span>", "김하늘"),
+        ("<div style='display:none'>Last post by Tom Okafor</div><div>by Ines Marwick</div>", "Ines Marwick"),
+        ("<span>company</span>", None),
+    ],
+)
+def test_bylines(byline, name):
+    html = each(
+        lambda s: (
+            f"<article><h2>{s.anchor}</h2><p>{s.teaser}</p><time>{s.shown}</time><div>{byline}</div></article>"
+        )
+    )
+    assert column(html, "author") == [name] * 6
+
+
+@pytest.mark.parametrize("markup", ["<img src='/img/new.gif'>", "<div data-src='/sound/{}.mp3'></div>"])
+def test_a_marker_or_a_recording_is_no_picture(markup):
+    assert (
+        column(each(lambda s: f"<li>{s.anchor}{markup.format(s.number)} {s.day}</li>"), "image") == [None] * 6
+    )

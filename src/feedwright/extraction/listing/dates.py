@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from datetime import timedelta
 from functools import partial
@@ -32,6 +32,7 @@ _OTHER_ATTRIBUTE = re.compile(r"modif|updat|expir|end|format|zone|read|duration|
 _PERIOD = re.compile(r"[~～〜]|\d{4}.{4,}\s[-–—]\s.*\d{4}")
 _YEAR_HEADING = re.compile(r"\D{0,16}?((?:19|20)\d\d)(?:\D{1,3}\d{1,2})?\D{0,12}")
 _YEAR_TAB = re.compile(r"(?:19|20)\d\d\D{0,2}")
+_BARE_DAY = re.compile(r"(?:[^\W\d]{2,3},? )?([0-3]?\d)(?:st|nd|rd|th|日|일)?")
 # A date heading stands at most this many texts before its first card.
 _HEADING_REACH = 12
 _MOST_DATES_OF_A_CARD = 6
@@ -57,7 +58,9 @@ def choose_date_spans(cards: list[Card], page_index: PageIndex) -> Column:
         winner and _with_clock(winner.span, [each.span for each in own], page_index)
         for winner, own in zip(ballot.winners(page_index.models.date), ballot.candidates, strict=True)
     ]
-    return _with_years(_with_attributes(chosen, cards, page_index), cards, page_index)
+    chosen = _with_years(_with_attributes(chosen, cards, page_index), cards, page_index)
+    has_days = any(span and span.match.has_day and span.match.readings for span in chosen)
+    return chosen if has_days else _under_months(cards, page_index) or chosen
 
 
 def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
@@ -67,13 +70,18 @@ def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
         seen: dict[int, int] = {}
         spans = page_index.date_spans.between(card.node.text_start, min(card.end, card.node.text_end))
         for span in spans[:_MOST_DATES_OF_A_CARD]:
-            if span.match.weak and span.match.has_day and names_version(page_index.tree.words[span.start]):
+            in_title = card.title and card.title.start <= span.start < card.title.end
+            if (
+                in_title
+                and span.match.weak
+                and names_version(page_index.tree.words[span.start])
+                and span.match.has_day
+            ):
                 continue
             path = page_index.places.locate(span.node).path
             seen[path] = ordinal = seen.get(path, -1) + 1
             inside[path, ordinal][at] = span
-            in_title = card.title and card.title.date_span is span and span.match.rest
-            if span.stands_alone and not in_title:
+            if span.stands_alone and not (in_title and span.match.rest):
                 lacking.discard(at)
     columns: list[tuple[Column, Features]] = [(column, {}) for column in inside.values()]
     if lacking:
@@ -100,9 +108,11 @@ def _of_days(spans: list[DateSpan], page_index: PageIndex) -> Features:
     """Publication dates lie in the past and run in order, which deadlines and running times need not."""
     settled = page_index.dates.settle([span.match for span in spans]) if spans else []
     days = [day for day in settled if day and day <= page_index.options.now + _FOREMOST_ZONE]
+    steps = Counter([(earlier < later) - (earlier > later) for earlier, later in pairwise(days)])
     return {
         "to_come": 1 - len(days) / len(spans) if spans else 0,
-        "unordered": sum(earlier < later for earlier, later in pairwise(days)) / max(len(days) - 1, 2),
+        "unordered": steps[1] / max(len(days) - 1, 2),
+        "jumbled": min(steps[1], steps[-1]) / max(len(days) - 1, 2),
         "one_day": len(days) > 4 and len(set(days)) == 1,
     }
 
@@ -123,10 +133,10 @@ def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, 
     in_prose = in_text and not in_title and match.rest > 40
     at_edge = match.start <= (1 if in_title else 30) or len(text) - match.end <= 2
     is_clock = match.weak and not match.readings and match.clock is not None
-    unordered = dating.of_column["unordered"]
     anchor = node.element.closest("a[href]") if match.weak else None
     return dating.of_column | {
-        "unordered": min(unordered, 1 - unordered) * (match.weak and not is_clock),
+        "unordered": 0,
+        "jumbled": dating.of_column["jumbled"] * (match.weak and not is_clock),
         "declared": span.declared,
         "published": match.label == "published",
         "updated": match.label == "updated" or bool(marks & (v.UPDATED | v.COMMENTS)),
@@ -136,7 +146,7 @@ def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, 
         "in_byline": bool(marks & (v.META | v.AUTHOR)),
         "hidden": bool(marks & v.HIDDEN),
         "no_day": not match.has_day,
-        "has_year": match.has_year,
+        "complete": match.has_year or (match.relative and not match.weak),
         "position": min(abs(span.start - card.start), 12) / 12,
         "weak": match.weak and not marks & v.DATE,
         "weak_and_rare": match.weak * (1 - reach),
@@ -148,7 +158,6 @@ def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, 
         "period": _PERIOD.search(text) is not None,
         "mid_text": (in_title or in_prose) and not at_edge,
         "mention": (in_title or in_prose) * (1 - reach),
-        "age_in_text": (in_title or in_prose) and match.relative and match.start > 1,
         "of_other_story": not is_inside and _stands_by_other_story(node, cards, at, page_index),
     }
 
@@ -347,6 +356,26 @@ def _with_years(date_spans: Column, cards: list[Card], page_index: PageIndex) ->
             date_span = date_span._replace(match=date_span.match._replace(readings=readings, has_year=True))
         result.append(date_span)
     return result
+
+
+def _under_months(cards: list[Card], page_index: PageIndex) -> Column | None:
+    """Where each card opens with a bare day, such as "18" or "Tue 3", below a heading that names the month."""
+    tree, month, found = page_index.tree, None, Column()
+    for above, card in zip([0, *(card.link.node.text_end for card in cards)], cards, strict=False):
+        start = card.link.node.text_start
+        opening = range(max(start - 3, above), min(start + 1, len(tree.words)))
+        day = next(filter(None, (_BARE_DAY.fullmatch(tree.words[at]) for at in opening)), None)
+        spans = page_index.date_spans.between(max(start - 6, above), start) if day else []
+        month = next((span for span in spans if span.match.has_year and not span.match.has_day), month)
+        if not (day and month):
+            return None
+        readings = tuple(reading._replace(day=int(day[1])) for reading in month.match.readings)
+        found.append(
+            month._replace(match=month.match._replace(readings=readings, has_day=True, weak=False, end=0))
+        )
+    days = [span.match.readings[0].day for span in found if span]
+    # Ranks and issue numbers go up or down by one.
+    return found if max(days) <= 31 and {abs(one - other) for one, other in pairwise(days)} - {1} else None
 
 
 def _is_in_row_of_years(index: int, page_index: PageIndex) -> bool:

@@ -15,7 +15,6 @@ from feedwright.extraction.listing.phrases import BYLINE_LABEL, is_link_filler
 from feedwright.extraction.listing.tree import (
     Node,
     common_ancestor,
-    count_between,
     marks_between,
     text_weight,
 )
@@ -34,13 +33,17 @@ _CATEGORY_ADDRESS = re.compile(
     r"/(?:tags?|categor\w+|kategor\w+|topics?|them(?:a|en)|rubri\w+|label)/|[?&](?:cat|tag)="
 )
 _PORTRAIT = re.compile(r"avatar|author|profile|userpic|rounded-(?:full|circle)")
-_ORNAMENT = re.compile(r"emoji|\bico(?:ns?)?(?:\b|_)|smilie|/flags?/|arrow|chevron|bullet|badge|\bbtn|button")
+_ORNAMENT = re.compile(
+    r"emoji|\bico(?:ns?)?(?:\b|_)|smilie|/flags?/|arrow|chevron|bullet|badge|\bbtn|button"
+    r"|/(?:new|hot|dot|folder)\w{0,7}\.gif"
+)
 _BACKDROPS = (
     'amp-img, video, :not(img, source):is([style*="url("], [data-src], [data-image], [data-bg], '
     "[data-img], [data-img-url], [data-background], [data-background-image])"
 )
 _SEPARATORS = " ,;|/·•-–—:#[]【】"
 _BETWEEN_FIELDS = re.compile(r"[|·•]|\s[-–—/]\s|\s(?=[Bb]y\s)|\s(?:on|in|am|um|le|à|el|en|em|às|at|@)\s*$")
+_is_handle = re.compile(r"[A-Za-z]{3,}(?:\d+|_\w+)|[a-z]*(?:admin|editor|webmaster)").fullmatch
 _LONGEST_BYLINE = 120
 _LONGEST_NAME = 60
 _MOST_AUTHORS = 5
@@ -207,7 +210,11 @@ def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]
                 # What stands before a reporter's name in a Korean byline is the section.
                 names = [other for other in names if other.labelled]
             name = "" if v.column_marks(name) and " " not in name else name.removesuffix(" 기자")
-            if 1 < len(name) <= _LONGEST_NAME and name.lstrip("@")[:1].isalpha() and piece[-1] not in ":：":
+            if (
+                1 < len(name) <= _LONGEST_NAME
+                and name.lstrip("@")[:1].isalpha()
+                and {*name, piece[-1]}.isdisjoint(":：")
+            ):
                 names.append(Name((part.slot, position), name, part, is_labelled))
             follows_label = not name and is_labelled
     return names
@@ -228,10 +235,7 @@ def _measure_name(
         "in_other_link": is_linked,
         "full_name": is_capitalised and 2 <= len(words) <= 3,
         "one_word": len(words) == 1,
-        "handle": len(words) == 1
-        and text.isascii()
-        and len(text) > 4
-        and not (text.istitle() or text.isupper()),
+        "handle": _is_handle(text) is not None,
         "small_word": text.islower() and len(text) < 4,
         "phrase": len(words) > 4,
         "digits": any(map(str.isdigit, text)),

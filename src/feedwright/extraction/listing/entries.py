@@ -255,12 +255,15 @@ def title_entries(cards: list[Card], page_index: PageIndex) -> None:
     if cards[0].opener is None and (not have_lists or len(firsts) > len(cards) / 2):
         return
     are_notes = not (have_lists or firsts) and 2 * sum(map(_is_note, cards)) >= len(cards)
+    # Among versions, "20.12" is no day.
+    are_versions = 2 * sum(names_version(card.link.text) for card in cards) > len(cards)
     for card in cards:
         opener = card.opener or card.link.node
         own = [part for part in card.parts if part.start < opener.text_end and part.end > opener.text_start]
         words = [part for part in own if not part.node.marks & _NO_HEADLINE and not _is_ornament(part)] or own
-        if opener.tag in HEADINGS and not all(map(_is_date, words)):
-            card.title = _joined([part for part in words if not _is_date(part)], opener, page_index)
+        named = [part for part in words if not _is_date(part)] or words * are_versions
+        if opener.tag in HEADINGS and named:
+            card.title = _joined(named, opener, page_index)
         elif not have_headlines:
             # Under a date that is a heading, a version or a headline is only a sub-heading.
             headings = [part for part in card.parts if part.marks & v.HEADING and not _is_ornament(part)]

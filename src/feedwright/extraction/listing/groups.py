@@ -35,7 +35,7 @@ _SAMPLE_SIZE = 5
 # Bounds the work on a page of thousands of unlike links.
 _MOST_GROUPS = 150
 _BUTTON = re.compile(
-    r"[?&](?:share=[a-z]|replytocom=|print=[1t]|tmpl=component&(?:print|link|templ)|option=com_mailto)"
+    r"[?&](?:share=[a-z]|replytocom=|print=[1t]|format=pdf$|tmpl=component&(?:print|link|templ)|option=com_mailto)"
     r"|/(?:(?:up)?vote|hide|flag|reply)(?:\.php)?\?"
     r"|/(?:shar\w+|intent/\w+|pin/create/\w+|submit|send|bookmark)(?:\.php)?/?\?.{0,300}?=https?[%:]",
     re.IGNORECASE,

@@ -37,8 +37,7 @@ def judge_stories(groups: list[Group], model: Model) -> None:
         group.features |= {"story": 1 / (1 + exp(-odds)), "story_odds": odds / _SUREST}
     best = max([own["story"] for group in groups if not (own := group.features)["in_margin"]], default=0)
     for group in groups:
-        own = group.features
-        own |= {"behind_best": max(best - own["story"], 0), "beside_best": best * own["in_margin"]}
+        group.features["behind_best"] = max(best - group.features["story"], 0)
 
 
 def rank(groups: list[Group], model: Model) -> list[Group]:

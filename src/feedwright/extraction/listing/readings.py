@@ -58,7 +58,7 @@ def find_readings(choice: Choice | None, page_index: PageIndex) -> list[Reading]
     page = measure_page(choice, page_index)
     measured: list[tuple[Choice | Entries | DataList, Features]] = []
     if choice:
-        measured.append((choice, _of_links(choice, runs, page, page_index)))
+        measured.append((choice, _of_links(choice, runs, page_index)))
     measured += [(run, _of_entries(run, runs, choice, page_index)) for run in runs]
     is_dated = choice and choice.main.score >= _CONVINCING and choice.main.features["dated"] > 0.5
     if page_index.options.structured_data and not is_convincing(choice) and not is_dated:
@@ -123,7 +123,7 @@ def _is_form_page(choice: Choice | None, page_index: PageIndex) -> bool:
     return not (leads or main.features["pager_follows"])
 
 
-def _of_links(choice: Choice, runs: list[Entries], page: Features, page_index: PageIndex) -> Features:
+def _of_links(choice: Choice, runs: list[Entries], page_index: PageIndex) -> Features:
     tree, main, features = page_index.tree, choice.main, choice.main.features
     listed = sum(sum(group.card_weights(tree)) for group in choice.members)
     before, elsewhere = _prose_outside(sorted((each.start, each.end) for each in choice.members), page_index)
@@ -131,10 +131,6 @@ def _of_links(choice: Choice, runs: list[Entries], page: Features, page_index: P
     return features | {
         "links": 1,
         "score": main.score,
-        "fills_plain_page": min(listed / (listed + before + elsewhere or 1), 2 * features["span"])
-        * (not (page["story_signs"] or features["in_margin"] or features["lasting_folder"])),
-        "box_by_story": max(features["in_margin"], features["in_widget"])
-        * max(page["says_published"], page["styled_as_one"]),
         "prose_before": log1p(before / 100),
         "prose_share": (before + elsewhere) / (before + elsewhere + listed or 1),
         "mentioned_in_entries": any(not 0.6 <= len(main.links) / len(run.cards) <= 1.1 for run in holders)

@@ -109,8 +109,8 @@ _COLUMN_WORDS = {
     "|主题|タイトル|件名|題名|제목",
     SUMMARY_COLUMN: "summary|description|synopsis|abstract|details|issue|beschreibung|zusammenfassung|résumé"
     "|descripción|resumen|descrição|ementa|descrizione|omschrijving|opis|описание|摘要|概要|内容|내용",
-    AUTHOR: "authors?|speaker|posted by|started by|starter|writer|autor|autore|auteur|verfasser|yazar|penulis|автор|作者|发布者"
-    "|发布人|投稿者|작성자|글쓴이|등록자",
+    AUTHOR: "authors?|speaker|posted by|started by|starter|writer|autor|autore|auteur|verfasser|yazar|penulis"
+    "|автор|作者|发布者|发布人|投稿者|작성자|글쓴이|등록자",
     DATE: "date|published|posted|released|datum|veröffentlicht|fecha|data|tarih|tanggal|дата|日期|时间|日付|掲載日"
     "|작성일|등록일|날짜",
     UPDATED: "updated|modified|last|deadline|closing|expires|due|aktualisiert|frist"
