@@ -15,10 +15,10 @@ from listing_corpus import Labels
 from feedwright.extraction.listing.tree import text_weight
 
 _NAMES = (
-    "Ines Marwick|Tom Okafor|Lea van Dorn|Piotr Zaleski|Ana Ruiz Soto|M. Haddad|Press Office|News Desk|admin|webmaster"
+    "Ines Marwick|Tom Okafor|Lea van Dorn|Piotr Zaleski|Ana Ruiz Soto|M. Haddad|Press Office|admin|webmaster"
     "|kestrel42|blue_heron|editor|Ольга Ветрова|王小明|佐藤 花|김하늘|총무과|Jonas|Mira Lind|Desk One"
 )
-_TOPICS = "News|Politics|Local news|Press release|Science and technology|Events|Sport|Opinion|General|公告|Wirtschaft"
+_TOPICS = "News|Politics|Local news|Press Release|Science and technology|Events|Sport|Opinion|General|公告|Wirtschaft"
 _SERVICES = "our care plan support areas fees parking waste study visit permits water housing grants"
 _CHANGES = "Added|Fixed|Changed|Bug fixes|Features|Security|Improvements|Breaking changes|Deprecated"
 _DAY_FORMS = "%Y-%m-%d|%d %B %Y|%B %d, %Y|%d.%m.%Y|%Y.%m.%d|%Y/%m/%d|%d %b %Y|%b %d, %Y|%Y年%m月%d日"
@@ -197,7 +197,9 @@ class Maker:
             )
             self.label(href, story.title, story.day)
             html += f"<tr><td class=a><a href='{href}'>{escape(story.title)}</a></td></tr><tr><td class=b>"
-            html += f"{self.shown(story.day)} <a href='/item?id={story.number}'>{story.number % 90} comments</a></td></tr>"
+            html += (
+                f"{self.shown(story.day)} <a href='/item?id={story.number}'>{story.number % 90} comments</a>"
+            )
         return f"<table>{html}</table>"
 
     def essays(self, count: int) -> str:
@@ -224,9 +226,10 @@ class Maker:
 
     def notices(self, stories: list[Story]) -> str:
         """Headlines in plain text, each with several links of which the first is the story's."""
-        own = self.pick("View|Details|Release notes|PDF (2 pages, {n} KB)|notice_{n}.pdf|here")
+        own = self.pick("View|Details|Release Notes|PDF (2 pages, {n} KB)|notice_{n}.pdf|here")
         other = self.pick(
-            "<a class=b href='/download/{n}'>Download</a>|<a class=b href='/dist/tool-{n}.tar.gz'>tool-{n}.tar.gz</a>"
+            "<a class=b href='/download/{n}'>PDF Version</a>"
+            "|<a class=b href='/dist/tool-{n}.tar.gz'>tool-{n}.tar.gz</a>"
             "|<a class=b href='/comments?id={n}'>2 comments</a>"
             "|<a class=b href='https://registry.example/CVE-2025-{n}'>CVE-2025-{n}</a>|"
         )
@@ -237,7 +240,7 @@ class Maker:
         )
         html = ""
         for story in stories:
-            self.label(story.href, story.title, story.day)
+            self.label(story.href, story.title, story.day, author=None)
             row = layout.replace("{own}", f"<a href='{story.href}'>{own}</a>").replace("{other}", other)
             html += row.format(n=story.number, day=self.shown(story.day), title=escape(story.title))
         return f"<table>{html}</table>" if layout.startswith("<tr") else f"<ul>{html}</ul>"
@@ -485,9 +488,7 @@ class _CardStyle:
             self.minutes = max(self.minutes - maker.chance.randint(5, 70), 0)
             fields["date"] = _wrap(tags["date"], f"{self.minutes // 60:02}:{self.minutes % 60:02}")
         elif shows_day and dating == "own" and "long byline" in has and "author" not in has:
-            fields["date"] = (
-                f"<p>{maker.pick(_TOPICS)} | Office of Public Information | {day} | Port Town</p>"
-            )
+            fields["date"] = f"<p>{maker.pick(_TOPICS)} | Office of Public Information | {day} | Portsea</p>"
         if "author" in has:
             fields |= self._byline(story, day if shows_day else "")
         if shows_day and dating == "own":

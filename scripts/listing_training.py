@@ -91,17 +91,17 @@ RECIPES = {
             dated in_heading document same_site below_page labelled_news
         """,
         falling="""
-            behind_best same_words in_navigation in_aside in_footer in_header in_related in_advert in_hidden in_comments in_margin in_slider
-            in_widget starts_at labelled_aside in_prose after_headline linked_elsewhere second_best_link
-            index_address asset lasting_folder
+            behind_best same_words in_navigation in_aside in_footer in_header in_related in_advert in_hidden
+            in_comments in_margin in_slider in_widget starts_at labelled_aside in_prose after_headline
+            linked_elsewhere second_best_link index_address asset lasting_folder
         """,
         either="front_page in_article",
     ),
     "joins": Recipe(
         penalty=4,
         rising="""
-            story more_story score headline_text_of_largest pager_follows in_main in_heading dated document
-            same_shape same_style same_section same_markup more_story_address
+            story more_story score headline_text_of_largest pager_follows in_main in_heading dated document same_shape
+            same_style same_section same_markup more_story_address
         """,
         falling="""
             in_aside in_related in_margin in_slider in_widget labelled_aside after_headline linked_elsewhere asset
@@ -114,22 +114,22 @@ RECIPES = {
         penalty=1.5,
         rising="""
             story story_odds score stories dated after_heading pager_follows in_main below_page named_news own_index
-            entry_share entry_versions entry_named entry_distinct entry_dated entry_newest_first entry_anchors
+            entry_share entry_versions entry_named entry_distinct entry_newest_first entry_anchors
             data_confidence data_longer
         """,
         falling="""
             in_margin in_widget in_prose labelled_aside in_advert priced asset beside_entries mentioned_in_entries
             cited_by_entries prose_before prose_share form_page heading_dated heading_in_article long_heading
-            own_dated own_digits own_slug_words says_published styled_as_one story_signs
-            entry_prose_before entry_skips entry_holds_finer entry_in_coarser entry_linked entry_one_link
-            entry_holds_list entry_beside_list data_guessed data_shown data_beside_list
+            own_dated own_digits own_slug_words says_published styled_as_one story_signs entry_prose_before
+            entry_skips entry_holds_finer entry_in_coarser entry_linked entry_one_link entry_holds_list
+            entry_beside_list data_guessed data_shown data_beside_list
         """,
         either="links entries data front_page",
     ),
     "right": Recipe(
         penalty=0.5,
         rising="score is_listing dated least_story",
-        falling="rival expected_wrong blocks left_out front_page",
+        falling="rival expected_wrong front_page",
     ),
     "title": Recipe(
         penalty=0.6,
@@ -139,8 +139,8 @@ RECIPES = {
         """,
         falling=f"""
             {_NO_PROSE} marked_teaser marked_more marked_hidden marked_meta within_hidden within_unseen within_author
-            within_caption shortness excess in_other_link no_letters few_letters code label only_date mostly_date
-            sentence colon position repeated names_page reference_cell
+            within_caption shortness excess in_other_link no_letters few_letters code only_date mostly_date
+            sentence colon position repeated names_page
         """,
     ),
     "date": Recipe(
@@ -148,10 +148,10 @@ RECIPES = {
         rising="""
             own_plain_day declared published marked in_byline complete reach like_inside lone_heading
         """,
+        either="above below carried coverage repeated bare_clock",
         falling="""
-            updated other_label hidden no_day position weak weak_and_rare weak_tag running_time
-            period mid_text mention of_other_story to_come disorder
-            jumbled one_day other_side lone
+            updated other_label hidden position weak_tag running_time period mid_text
+            mention of_other_story to_come disorder jumbled one_day other_side lone
         """,
     ),
     "teaser": Recipe(
@@ -165,15 +165,17 @@ RECIPES = {
     "picture": Recipe(
         penalty=0.6,
         rising="in_link portrait_in_link responsive named_like_card",
-        falling="in_other_link portrait ornament logo drawing narrow after_title position repeated",
+        falling="in_other_link portrait ornament drawing narrow position repeated",
     ),
     "author": Recipe(
         penalty=0.2,
-        rising="marked_author within_author labelled author_address full_name handle beside_date coverage by_portrait",
+        rising="""
+            marked_author within_author labelled author_address full_name handle with_date beside_date by_portrait
+            coverage
+        """,
         falling="""
             marked_category within_category marked_badge marked_unseen marked_caption within_caption marked_social
-            marked_more marked_updated within_updated category_address small_word phrase filler
-            after_author
+            marked_more marked_updated within_updated category_address small_word phrase filler after_author
         """,
     ),
 }

@@ -37,6 +37,7 @@ _MADE_UP = [
     "story story story text form hub hub",
 ]
 _ROUNDS = 3
+_LEAST_STORIES = {"cards": 1, "lines": 1, "table": 4, "notices": 4, "submissions": 6}
 
 
 def variants(original: Sample) -> Iterator[Sample]:
@@ -255,26 +256,15 @@ def _content(kind: str, maker: Maker) -> tuple[str, str, str]:
     """A heading, what stands under it, and the page's path if it needs one of its own."""
     chance, heading = maker.chance, maker.pick("News|Latest|Archive|Town and port|Notices")
     count = chance.choice([1, 2, 3, 5, 6, 6, 8, 10, 12])
-    if kind == "cards":
-        return heading, maker.cards(maker.stories(count)), ""
-    if kind == "lines":
-        return heading, maker.lines(maker.stories(count)), ""
+    if kind in _LEAST_STORIES:
+        return heading, getattr(maker, kind)(maker.stories(_LEAST_STORIES[kind] + count - 1)), ""
     if kind == "front":
         news = maker.cards(maker.stories(chance.randint(3, 5)), dating=maker.pick("own|own|own|none"))
         blocks = [f"<h2>{heading}</h2>{news}", *(maker.tiles() for _ in range(chance.randint(1, 2)))]
-        return (
-            "Welcome",
-            "".join(f"<section>{own}</section>" for own in chance.sample(blocks, len(blocks))),
-            "/",
-        )
-    if kind == "submissions":
-        return heading, maker.submissions(maker.stories(count + 5)), ""
+        chance.shuffle(blocks)
+        return "Welcome", "".join(f"<section>{own}</section>" for own in blocks), "/"
     if kind == "essays":
         return heading, maker.essays(count), maker.pick("/tags/ships/|/blog/|/notes/|/articles.html")
-    if kind == "notices":
-        return heading, maker.notices(maker.stories(count + 3)), ""
-    if kind == "table":
-        return heading, maker.table(maker.stories(count + 3)), ""
     if kind == "entries":
         stories = maker.stories(count + 2, (2, 9, 30))
         return maker.pick("Changelog|Release notes|Notices|Tool"), maker.entries(stories), ""

@@ -135,7 +135,6 @@ def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, 
     is_clock = match.weak and not match.readings and match.clock is not None
     anchor = node.element.closest("a[href]") if match.weak else None
     return dating.of_column | {
-        "unordered": 0,
         "jumbled": dating.of_column["jumbled"] * (match.weak and not is_clock),
         "declared": span.declared,
         "published": match.label == "published",
@@ -145,11 +144,8 @@ def _measure(cards: list[Card], page_index: PageIndex, dating: Dating, at: int, 
         "marked": bool(marks & v.DATE),
         "in_byline": bool(marks & (v.META | v.AUTHOR)),
         "hidden": bool(marks & v.HIDDEN),
-        "no_day": not match.has_day,
         "complete": match.has_year or (match.relative and not match.weak),
         "position": min(abs(span.start - card.start), 12) / 12,
-        "weak": match.weak and not marks & v.DATE,
-        "weak_and_rare": match.weak * (1 - reach),
         "weak_tag": match.weak
         and (bool(marks & v.CATEGORY) or "tag" in ((anchor and anchor.attr("href")) or "")),
         "bare_clock": is_clock,

@@ -11,7 +11,7 @@ from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.models import Ballot, Features
-from feedwright.extraction.listing.phrases import BYLINE_LABEL, is_link_filler
+from feedwright.extraction.listing.phrases import BYLINE_LABEL, NEWS_WORDS, is_link_filler
 from feedwright.extraction.listing.tree import (
     Node,
     common_ancestor,
@@ -137,14 +137,12 @@ def picture_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Picture]:
             "portrait": is_portrait,
             "portrait_in_link": is_portrait and in_link and not card.link.node.holds(node),
             "ornament": bool(_ORNAMENT.search(f"{address} {element.attr('class') or ''}".lower())),
-            "logo": "logo" in address,
             "drawing": address.partition("?")[0].endswith((".svg", ".gif")),
             "narrow": len(width) == 2 and width.isdecimal(),
             "responsive": bool(element.attr("srcset") or element.attr("data-src")),
             "backdrop": node.tag != "img",
             "named_like_card": card.title is not None
             and (element.attr("alt") or "")[:20] == card.title.text[:20],
-            "after_title": node.text_start > card.link.node.text_start,
             "position": pictures[at].index(picture) / _MOST_CANDIDATES,
         }
 
@@ -184,13 +182,14 @@ def author_ballot(cards: list[Card], teasers: list[Part | None], page_index: Pag
 
 def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]:
     """The short texts that are no other field, cut where a byline joins several."""
-    names = []
+    names: list[Name] = []
     follows_label = False
     for part in card.parts[: 4 * _MOST_AUTHORS]:
         text = part.text
         if (
             part is card.title
             or part.marks & v.HIDDEN
+            or part.node.tag in ("dt", "th")
             or len(text) > _LONGEST_BYLINE
             or (teaser and teaser.start <= part.start < teaser.end)
         ):
@@ -208,8 +207,7 @@ def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]
             is_labelled = bool(label) or follows_label or name.endswith(" 기자")
             if name.endswith(" 기자"):
                 # What stands before a reporter's name in a Korean byline is the section.
-                names = [other for other in names if other.labelled]
-            name = "" if v.column_marks(name) and " " not in name else name.removesuffix(" 기자")
+                name, names = name[:-3], [other for other in names if other.labelled]
             if (
                 1 < len(name) <= _LONGEST_NAME
                 and name.lstrip("@")[:1].isalpha()
@@ -232,14 +230,18 @@ def _measure_name(
         "labelled": name.labelled,
         "author_address": is_linked and _leads_to(part, _AUTHOR_ADDRESS),
         "category_address": is_linked and _leads_to(part, _CATEGORY_ADDRESS),
-        "in_other_link": is_linked,
-        "full_name": is_capitalised and 2 <= len(words) <= 3,
+        "in_other_link": is_linked and not _leads_to(part, _AUTHOR_ADDRESS),
+        "is_link": part.node is card.link.node,
+        "full_name": is_capitalised and 2 <= len(words) <= 3 and not NEWS_WORDS.search(text.lower()),
         "one_word": len(words) == 1,
         "handle": _is_handle(text) is not None,
         "small_word": text.islower() and len(text) < 4,
         "phrase": len(words) > 4,
         "digits": any(map(str.isdigit, text)),
         "filler": is_link_filler(text),
+        "with_date": any(
+            own.date_span and part.node.holds(own.node) for own in card.parts[before + 1 : before + 3]
+        ),
         "beside_date": any(own.date_span for own in card.parts[max(before, 0) : before + 3]),
         "by_portrait": _follows_portrait(name, card, page_index),
         "before_title": card.title is not None and part.start < card.title.start,

@@ -252,13 +252,11 @@ def title_entries(cards: list[Card], page_index: PageIndex) -> None:
     leading = sum(bool(own) and all(_level(part) > _level(own[0]) for part in own[1:]) for own in headlines)
     have_headlines = min(len(firsts), leading) >= 0.7 * len(cards)
     have_lists = 2 * sum(map(_has_list, cards)) > len(cards)
-    if cards[0].opener is None and (not have_lists or len(firsts) > len(cards) / 2):
-        return
     are_notes = not (have_lists or firsts) and 2 * sum(map(_is_note, cards)) >= len(cards)
     # Among versions, "20.12" is no day.
     are_versions = 2 * sum(names_version(card.link.text) for card in cards) > len(cards)
     for card in cards:
-        opener = card.opener or card.link.node
+        opener = card.link.node
         own = [part for part in card.parts if part.start < opener.text_end and part.end > opener.text_start]
         words = [part for part in own if not part.node.marks & _NO_HEADLINE and not _is_ornament(part)] or own
         named = [part for part in words if not _is_date(part)] or words * are_versions
@@ -274,15 +272,6 @@ def title_entries(cards: list[Card], page_index: PageIndex) -> None:
                 else version or headings * (len(headings) == 1 == firsts[headings[0].text])
             )
             card.title = next(iter(better or own * (not are_notes)), None)
-
-
-def are_linked_by_dates(cards: list[Card], page_index: PageIndex) -> bool:
-    """As the entries of a changelog that each have a page too."""
-    return len(cards) > 2 and all(
-        any(span.match.rest < 4 for span in page_index.date_spans.between(node.text_start, node.text_end))
-        and page_index.tree.weight(node) < _LONGEST_LABEL
-        for node in (card.link.node for card in cards[:3])
-    )
 
 
 def _level(part: Part) -> str:

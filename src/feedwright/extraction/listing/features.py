@@ -143,7 +143,7 @@ def _of_addresses(group: Group, page_index: PageIndex) -> Features:
         "same_site": sites.count(own.site) / size,
         "cites": own.site not in sites and names_version(group.links[0].text),
         "news_folder": NEWS_WORDS.search(folders) is not None,
-        "lasting_folder": bool(word := LASTING_FOLDERS.search(folders)) and word[0] not in own.path.lower(),
+        "lasting_folder": any(word not in own.path.lower() for word in LASTING_FOLDERS.findall(folders)),
         "same_host": hosts.count(own.host) / size,
         "below_page": sum([path.startswith(folder) for path in paths]) / size if folder else 0,
         "slug_words": min(sum(words) / size, 8),

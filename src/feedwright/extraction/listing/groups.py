@@ -12,7 +12,7 @@ from statistics import median_high
 from feedwright.extraction.addresses import Address, read_address
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.index import PageIndex
-from feedwright.extraction.listing.links import FILLS_PAGE, HEADLINE_WEIGHT, PAGE_ORDER, Link, runs_in_prose
+from feedwright.extraction.listing.links import HEADLINE_WEIGHT, PAGE_ORDER, Link, runs_in_prose
 from feedwright.extraction.listing.models import spread
 from feedwright.extraction.listing.phrases import is_link_filler, names_file, names_version
 from feedwright.extraction.listing.tree import (
@@ -32,6 +32,8 @@ _MOST_TEXTS = 12
 
 # A group is judged on this many of its cards, spread evenly.
 _SAMPLE_SIZE = 5
+# Links with this share of its text are what a page is for, however short they are.
+_FILLS_PAGE = 0.4
 # Bounds the work on a page of thousands of unlike links.
 _MOST_GROUPS = 150
 _BUTTON = re.compile(
@@ -227,15 +229,21 @@ def _by_role(links: list[Link], page_index: PageIndex) -> list[tuple[list[Link],
 
 def _without_side_links(links: list[Link], cards: list[Node], tree: Tree) -> list[Link]:
     """Less the labels that follow a story's link, such as "Français", "Annex" or "Print"."""
+    if not any(card.tag in INLINE for card in cards):
+        return links
     uses, leads = Counter([link.text for link in links]), links[:1]
     for (before, link), (earlier, card) in zip(pairwise(links), pairwise(cards), strict=True):
-        if card.tag in INLINE and card.parent is earlier.parent and link.text not in ("", leads[-1].text):
-            gap = "".join(tree.texts[before.node.text_end : link.node.text_start + 1])
-            is_short = link.weight < HEADLINE_WEIGHT / 2 and LINE_BREAK not in gap
-            is_short &= leads[-1].weight >= HEADLINE_WEIGHT or read_address(link.url or "").slug_words < 2
-            is_label = is_short or uses[link.text] > 1 or is_link_filler(link.text)
-            words = tree.text(before.node.text_end, link.node.text_start)
-            if is_label and text_weight(words) < HEADLINE_WEIGHT and not any(map(str.isdigit, words)):
+        start, end, lead = before.node.text_end, link.node.text_start, leads[-1]
+        is_beside = card.tag in INLINE and card.parent is earlier.parent and link.text not in ("", lead.text)
+        if is_beside and tree.weights[end] - tree.weights[start] < HEADLINE_WEIGHT:
+            gap = "".join(tree.texts[start:end])
+            is_short = link.weight < HEADLINE_WEIGHT / 2 and LINE_BREAK not in gap + tree.texts[end][0]
+            is_label = uses[link.text] > 1 or is_link_filler(link.text)
+            is_label |= is_short and (
+                lead.weight >= HEADLINE_WEIGHT or read_address(link.url or "").slug_words < 2
+            )
+            # A date or a number opens the next row.
+            if is_label and not any(map(str.isdigit, gap)):
                 continue
         leads.append(link)
     return leads
@@ -299,7 +307,7 @@ def _ends(cards: list[Node]) -> list[int]:
 def _could_be_stories(links: list[Link], cards: list[Node], ends: list[int], page_index: PageIndex) -> bool:
     """False for what is plainly a menu: short texts with nothing around them."""
     tree = page_index.tree
-    fills_page = len(links) > 3 and sum([link.weight for link in links]) > FILLS_PAGE * tree.weights[-1]
+    fills_page = len(links) > 3 and sum([link.weight for link in links]) > _FILLS_PAGE * tree.weights[-1]
     links, in_menu = links[: len(cards)], links[0].node.zone & (v.NAVIGATION | v.FOOTER)
     if len(links) == 1 and tree.weight(cards[0]) == links[0].weight and is_link_filler(links[0].text):
         return False

@@ -22,14 +22,11 @@ from feedwright.model.links import resolve_link
 PAGE_ORDER = attrgetter("node.index")
 # A link with this much text could be a headline.
 HEADLINE_WEIGHT = 28
-# Links with this share of its text are what a page is for, however short they are.
-FILLS_PAGE = 0.4
 # A card's picture, headline and "read more" are at most this many links apart.
 _CARD_REACH = 12
 _MOST_LINKS_OF_A_CARD = 30
 _DEEPEST_SIBLING = 4
 _LONGEST_CARD = 1000
-_MENU_ENTRY_WEIGHT = 15
 _CLICKABLE = "[data-href], [data-url], [data-link], [onclick], body [href]:not(a, link, use, area, image)"
 _INDEX_FILE = re.compile(r"/index\.html?$")
 _is_no_step = re.compile(r"/*(?:/index\.html?)?(?:#|$)").match
@@ -85,21 +82,6 @@ def runs_in_prose(link: Link, tree: Tree) -> bool:
     return tree.owners[start - 1].holds(node) and len(before) > 5 and before[-1].isalpha() and " " in before
 
 
-def _is_menu_entry(node: Node, tree: Tree) -> bool:
-    """One of a list of short labels with nothing beside them, such as tags or languages."""
-    item = node.parent
-    if item is None or item.tag != "li" or item.end - item.index > 3 or item.parent is None:
-        return False
-    count = item.parent.text_end - item.parent.text_start
-    heaviest = min(_MENU_ENTRY_WEIGHT * count, FILLS_PAGE * tree.weights[-1])
-    if item.text_end - item.text_start != 1 or count < 4 or tree.weight(item.parent) > heaviest:
-        return False
-    return (
-        tree.words[item.text_start][-1].isalpha()
-        and tree.owners[item.parent.text_start].parent is not item.parent
-    )
-
-
 def without_fragment(link: str) -> str:
     return link.partition("#")[0]
 
@@ -115,8 +97,6 @@ def _hrefs(tree: Tree) -> Iterator[tuple[Node, str | None]]:
     scripts = ScriptLinks(tree.page)
     for node in tree.nodes if clickable else tree.anchors:
         if node.tag == "a":
-            if _is_menu_entry(node, tree):
-                continue
             href = (node.element.attr("href") or "").strip()
             scripted = href[:11].lower() == "javascript:"
             if href and not scripted and (href[0] != "#" or _is_route(href)):

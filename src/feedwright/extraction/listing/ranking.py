@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache
-from math import exp, log
+from math import exp
 from zlib import crc32
 
 from feedwright.extraction.listing.features import measure_relation
@@ -65,9 +65,7 @@ def measure_doubt(choice: Choice, is_listing: float) -> Features:
         "is_listing": is_listing,
         "rival": max((group.score for group in others), default=0),
         "expected_wrong": min(expected_wrong / chosen, 1) ** 0.5,
-        "left_out": min(sum(group.score * len(group.links) for group in others) / chosen, 1) ** 0.5,
         "least_story": min(group.features["story_odds"] for group in members),
-        "blocks": log(len(members)),
         "dated": main.features["dated"],
         "front_page": main.features["front_page"],
     }

@@ -74,8 +74,6 @@ def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: f
         "no_letters": not letters,
         "few_letters": letters < len(text) / 2,
         "code": not is_version and len(text) < 200 and _is_code(text) is not None,
-        "reference_cell": is_reference,
-        "label": is_label,
         "only_date": rest < 4,
         "mostly_date": rest < 20 and not in_heading,
         "sentence": weight > 60 and text[-1] in ".…]。",
