@@ -28,8 +28,6 @@ import feedwright
 ROOT = Path(__file__).resolve().parents[1]
 LISTINGS = ROOT.parent / "shared" / "listings"
 SAMPLE = ROOT / "examples" / "harbour-news.html"
-# newsworker takes seconds a page, so it reads only one page in this many.
-PEER_STEP = 16
 
 
 def cpu_ms(action: Callable[..., object], *args: object, **options: object) -> float:
@@ -48,7 +46,7 @@ def saved_pages(split: str) -> dict[str, tuple[dict, bytes]]:
 
 def beside_newsworker(split: str, python: str) -> dict[str, float]:
     """Both through their services, with no cache. Feedwright's has no clock to set, so `extract` is what is scored."""
-    sample = dict(list(saved_pages(split).items())[::PEER_STEP])
+    sample = saved_pages(split)
     figures, times = {"pages": float(len(sample))}, []
     with feedwright.FeedService(use_cache=False) as service:
         for labels, content in sample.values():
@@ -58,8 +56,10 @@ def beside_newsworker(split: str, python: str) -> dict[str, float]:
         ("Feedwright", [sys.executable, LISTINGS / "score.py"]),
         ("newsworker", [python, LISTINGS / "score.py", "--extractor", "peer_newsworker:extract"]),
     ):
-        scores = json.loads(subprocess.check_output([*command, *sample], text=True).splitlines()[-1])
-        figures |= {f"{name}, {key}": scores[key] for key in ("right", "f1", "median_ms")}
+        scores = json.loads(subprocess.check_output([*command, "--split", split], text=True).splitlines()[-1])
+        figures |= {
+            f"{name}, {key}": scores[key] for key in ("right", "f1", "titles", "dates", "quiet", "median_ms")
+        }
     return figures | {"Feedwright, median_ms": median(times)}
 
 
@@ -127,7 +127,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["tune", "extra", "check"], default="tune")
     parser.add_argument(
-        "--newsworker", metavar="PYTHON", help="compare instead with the one that it has installed"
+        "--newsworker",
+        metavar="PYTHON",
+        help="compare instead with the one that it has installed; takes minutes",
     )
     args = parser.parse_args()
     # A child reports its parent's peak memory if that is higher, so this comes first.
