@@ -87,7 +87,7 @@ RECIPES = {
     "main": Recipe(
         penalty=4,
         rising="""
-            story bulk_of_largest stories_of_largest headline_text_of_largest after_heading pager_follows in_main
+            story bulk_of_largest count_of_largest headline_text_of_largest after_heading pager_follows in_main
             dated in_heading document same_site below_page labelled_news
         """,
         falling="""
@@ -114,7 +114,8 @@ RECIPES = {
         penalty=1.5,
         rising="""
             story story_odds score stories dated after_heading pager_follows in_main below_page named_news own_index
-            entry_share entry_versions entry_named entry_distinct entry_newest_first entry_anchors
+            entry_share entry_versions entry_named entry_distinct entry_newest_first
+            entry_oldest_first entry_anchors
             data_confidence data_longer
         """,
         falling="""

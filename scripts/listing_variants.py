@@ -266,7 +266,7 @@ def _content(kind: str, maker: Maker) -> tuple[str, str, str]:
     if kind == "essays":
         return heading, maker.essays(count), maker.pick("/tags/ships/|/blog/|/notes/|/articles.html")
     if kind == "entries":
-        stories = maker.stories(count + 2, (2, 9, 30))
+        stories = maker.stories(count + 2, (2, 9, 30))[:: chance.choice([1, 1, 1, 1, -1])]
         return maker.pick("Changelog|Release notes|Notices|Tool"), maker.entries(stories), ""
     if kind == "blocks":
         dating, has_leads = maker.pick("own|none|"), maker.maybe(0.4)

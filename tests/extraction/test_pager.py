@@ -29,7 +29,9 @@ def test_labels(label):
         ('<a aria-label="Next page" href="?after=Zm9v"><svg></svg></a>', "/news/?after=Zm9v"),
         ('<li class="next"><a href="?start=20"></a></li>', "/news/?start=20"),
         ('<a href="/news/2"><i class="fa fa-angle-right"></i></a>', "/news/2"),
-        ('<a href="/news/feed/pagina-2.html">Veja mais</a>', "/news/feed/pagina-2.html"),
+        ('<p class="load-more"><a href="/news/feed/pagina-2.html">Mais</a>', "/news/feed/pagina-2.html"),
+        ('<a href="/news/sport/page/2">More</a>', None),
+        ('<a href="?o=2">More</a>', None),
         ('<a href="/news/2/">Ver más</a>', "/news/2/"),
         ('<a href="?l=13&o=13">More articles</a>', "/news/?l=13&o=13"),
         (

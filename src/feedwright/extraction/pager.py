@@ -40,7 +40,7 @@ _PAGE_PARAMETER = re.compile(
 )
 _PAGE_SEGMENT = re.compile(rf"[/_@,-](?:{_PAGE_NAMES}|(?<=/)p)[/=_-]?(\d{{1,5}})(?![\w-])")
 _OFFSET = re.compile(
-    r"[?&/](?:\w{0,20}(?:start|offset|skip)(?::int)?|from|debut_\w{1,20}|o(?==))[=/](\d{1,6})(?![\w-])"
+    r"[?&/](?:\w{0,20}(?:start|offset|skip)(?::int)?|from|debut_\w{1,20}|o(?==\d\d))[=/](\d{1,6})(?![\w-])"
 )
 _CURSOR = re.compile(r"[?&][\w-]{0,20}(?:cursor|after|before|next|token|max|until)\w{0,10}=")
 _ENDING = re.compile(r"(?:/(?:index|default)\w{0,6})?\.[a-z]{2,5}$")
@@ -314,7 +314,7 @@ def _weight(element: Element, text: str, judge: _Judge) -> float | None:
     if not there.is_page_of(judge.here):
         # A button fetches the next cards from wherever it likes, where a link would lead to another list.
         is_button = (element.attr("href") or "#").lower().startswith(("#", "javascript:"))
-        is_own = is_button or there.is_beneath(judge.here)
+        is_own = is_button or _PAGER_NAME.search(" ".join(_names_around(element, 2)))
         return _HINTED if way is Way.MORE and is_own and there.follows(judge.here) else None
     if way is Way.MORE and (there.page == 1 or there.address == f"{judge.here.address}/2"):
         return _HINTED

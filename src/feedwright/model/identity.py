@@ -89,13 +89,16 @@ def _days_differ(one: Draft, other: Draft) -> bool:
 
 def _page_handles(linked: list[_Linked], page_url: str) -> list[list[str]]:
     """An anchor that is counted from the top passes to each new entry in turn, so the title stands in for it."""
-    counted = {
-        at: anchor for at, (_, link) in enumerate(linked) if link and (anchor := _COUNTED_ANCHOR.search(link))
-    }
-    numbers = [int(anchor[1] or 0) for anchor in counted.values()]
     handles = [[f"link:{link}"] if link and link != page_url else [] for _, link in linked]
-    for at, anchor in counted.items() if numbers == sorted(numbers) else ():
-        handles[at] = [f"link:{anchor.string[: anchor.start()]}#{linked[at][0].title}"]
+    own = clean_link(page_url).partition("#")[0]
+    counted = {
+        at: int(anchor[1] or 0)
+        for at, (_, link) in enumerate(linked)
+        if link and link.startswith(own) and (anchor := _COUNTED_ANCHOR.fullmatch(link, len(own)))
+    }
+    if list(counted.values()) == sorted(counted.values()):
+        for at in counted:
+            handles[at] = [f"link:{own}#{linked[at][0].title}"]
     return handles
 
 

@@ -77,7 +77,9 @@ def _candidates(element: Element) -> Iterator[str]:
         value = (element.attr(name) or "").strip()
         if "srcset" in name:
             lazy_sets.append(value)
-        elif _ADDRESS_LIKE.match(value) and (is_image or "url" not in name or "im" in name):
+        elif _ADDRESS_LIKE.match(value) and (
+            is_image or "url" not in name or "img" in name or "image" in name
+        ):
             yield value.removeprefix("url(").removesuffix(")").strip("'\"") if "url(" in value else value
     yield from map(_widest, lazy_sets)
     if is_image:

@@ -203,3 +203,28 @@ def test_a_post_is_linked_by_the_time_in_its_byline():
         )
     )
     assert rows(read(page(html))) == [(s.title, s.link, s.day) for s in STORIES[:6]]
+
+
+def test_notices_may_run_oldest_first():
+    html = each(lambda s: f"<h2>{s.day}</h2><p>{s.title}. {s.teaser}</p>", STORIES[4::-1])
+    assert [day for _, _, day in rows(read(page(html)))] == [s.day for s in STORIES[4::-1]]
+
+
+def test_a_series_or_a_numbered_section_is_no_release():
+    html = each(lambda s: f"<h2>2.{9 - s.number}.x</h2><h3>2.{9 - s.number}.0 ({s.day})</h3>{changes(s)}")
+    assert [title for title, _, _ in rows(read(page(html)))] == [f"2.{9 - n}.0" for n in range(6)]
+
+
+def test_other_news_among_releases_keeps_its_own_date():
+    titles = [s.title if s.number % 2 else version(s) for s in STORIES[:6]]
+    html = each(lambda s: f"<h2>{titles[s.number]}</h2><p>{s.shown}</p><p>{s.teaser}</p>")
+    assert rows(read(page(html))) == [(titles[s.number], URL, s.day) for s in STORIES[:6]]
+
+
+def test_a_linked_date_above_a_list_of_changes_is_the_title():
+    html = each(
+        lambda s: (
+            f"<div><h2><a href='/news/{s.day}'>{s.shown}</a></h2><ul><li>{s.title}<li>{s.teaser}</ul></div>"
+        )
+    )
+    assert rows(read(page(html))) == [(s.shown, f"{URL}{s.day}", s.day) for s in STORIES[:6]]

@@ -362,23 +362,26 @@ def test_days_without_a_year_may_run_oldest_first():
     assert [day for _, _, day in rows(read(page(html)))] == [s.day for s in STORIES[5::-1]]
 
 
-@pytest.mark.parametrize("form", ["{0.day}", "{0:%a} {0.day}"])
-def test_bare_days_under_headings_that_name_the_month(form):
-    def month(stories):
-        lines = each(lambda s: f"<li><span>{form.format(s.day)}</span> {s.anchor}</li>", stories)
-        return f"<h2>{stories[0].day:%B %Y}</h2><ul>{lines}</ul>"
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<div><span class=d>{0.day}</span><span class=m>{0:%b}</span><span>{0.year}</span><h2>{1}</h2></div>",
+        "<li>{0:%b} {0.day}<sup>th</sup>, {0.year} {1}</li>",
+        "<table><tr><td>{0.day}<td>{0:%b}<td>{0.year}<td>{1}</table>",
+    ],
+)
+def test_a_date_in_pieces_with_no_element_of_its_own(layout):
+    html = each(lambda s: layout.format(s.day.replace(year=2024), s.anchor))
+    assert days(html) == [day.replace(year=2024) for day in DAYS]
 
-    assert [day for _, _, day in rows(read(page(month(STORIES[:7]) + month(STORIES[7:]))))] == [
-        s.day for s in STORIES
-    ]
 
-
-@pytest.mark.parametrize("numbers", [range(1, 7), range(34, 28, -1)], ids=["ranks", "issues"])
-def test_a_row_number_under_a_month_is_no_day(numbers):
-    html = each(lambda s: f"<li><span>{numbers[s.number]}</span> {s.anchor}</li>")
-    days = column(f"<h2>February 2026</h2><ul>{html}</ul>", "pubdate")
-    assert len(days) == 6
-    assert len(set(days)) == 1
+@pytest.mark.parametrize("title", ["Go", "42", "Open"])
+def test_a_headline_may_be_one_short_word(title):
+    stories = [STORIES[0]._replace(title=title), *STORIES[1:6]]
+    html = each(
+        lambda s: f"<article><h2>{s.anchor}</h2><time>{s.shown}</time><p>{s.teaser}</p></article>", stories
+    )
+    assert column(html, "title") == [s.title for s in stories]
 
 
 def test_terms_name_the_fields_beside_them():
@@ -419,3 +422,12 @@ def test_a_marker_or_a_recording_is_no_picture(markup):
     assert (
         column(each(lambda s: f"<li>{s.anchor}{markup.format(s.number)} {s.day}</li>"), "image") == [None] * 6
     )
+
+
+def test_an_issue_number_beside_its_date_is_the_title():
+    html = each(
+        lambda s: (
+            f"<li><a href='/news/issues/{40 - s.number}'>{40 - s.number}</a> <time>{s.shown}</time></li>"
+        )
+    )
+    assert column(f"<ul>{html}</ul>", "title") == [str(40 - n) for n in range(6)]

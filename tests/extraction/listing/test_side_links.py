@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.listings import STORIES, each, expected, page, read, rows
+from tests.support.listings import SITE, STORIES, each, expected, page, read, rows
 
 ROWS = {
     "translations": lambda s: (
@@ -69,3 +69,23 @@ def test_a_table_of_releases_gives_their_notes_and_not_their_downloads():
     assert rows(read(page(f"<table>{html}</table>"))) == [
         (f"3.{9 - s.number}.0", s.link, s.day) for s in STORIES[:6]
     ]
+
+
+@pytest.mark.parametrize(
+    "address", ["/doc?id=10{}&format=pdf", "/parliament/vote?id=10{}", "/files/data-10{}.zip"]
+)
+def test_a_headline_is_a_story_wherever_it_leads(address):
+    html = each(
+        lambda s: f"<li><a href='{address.format(s.number)}'>{s.title}</a> <time>{s.shown}</time></li>"
+    )
+    assert rows(read(page(f"<ul>{html}</ul>"))) == [
+        (s.title, SITE + address.format(s.number), s.day) for s in STORIES[:6]
+    ]
+
+
+@pytest.mark.parametrize("line", ["{}<br>", "{}"], ids=["lines", "cards side by side"])
+def test_short_and_repeated_titles_in_a_flat_list_are_stories(line):
+    stories = [s._replace(title="Storm warning") if s.number in (2, 5) else s for s in STORIES[:7]]
+    assert rows(read(page(f"<div>{each(lambda s: line.format(s.anchor), stories)}</div>"))) == expected(
+        stories, dated=False
+    )

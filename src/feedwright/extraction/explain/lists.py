@@ -42,7 +42,7 @@ _SIGNS = {
     "story_address": _Sign("addresses look like stories", "addresses do not look like stories"),
     "below_page": _Sign("addresses lie under this page"),
     "same_site": _Sign(None, "links lead to other sites"),
-    "stories_of_largest": _Sign("among the longest lists", "few links beside the longest list"),
+    "count_of_largest": _Sign("among the longest lists", "few links beside the longest list"),
     "bulk_of_largest": _Sign("among the largest in text", "little text beside the largest list"),
     "pictured": _Sign("has pictures"),
     "pager_follows": _Sign("page numbers follow it"),
@@ -64,6 +64,7 @@ _SIGNS = {
     "link_is_aside": _Sign("bylines or categories", is_good=False),
     "after_headline": _Sign("follows another headline in its card", is_good=False),
 }
+_MARGINS = ("in_navigation", "in_header", "in_aside", "in_footer", "in_related", "in_comments")
 
 
 def clusters_of(analysis: Analysis, feed: Feed) -> list[Cluster]:
@@ -113,9 +114,13 @@ def _reasons(group: Group) -> tuple[list[str], list[str]]:
     main, story = shipped_models().main.slopes, shipped_models().story.slopes
     # A probability moves by at most a quarter of its log odds.
     slopes = {name: main[name] + main["story"] * story[name] / 4 for name in _SIGNS}
-    influences = {name: slope * (group.features[name] - 0.5) for name, slope in slopes.items()}
+    # Few lists have a bad sign, so all of its weight tells. A margin's weight is that of each region in it.
+    slopes |= {name: slopes[name] + main["in_margin"] for name in _MARGINS}
+    influences = {
+        name: slope * (group.features[name] - _SIGNS[name].is_good / 2) for name, slope in slopes.items()
+    }
     strengths, weaknesses = list[str](), list[str]()
-    for name in sorted(_SIGNS, key=lambda name: (-abs(influences[name]), name)):
+    for name in sorted(_SIGNS, key=lambda name: (name not in _MARGINS, -abs(influences[name]), name)):
         sign, is_high, influence = _SIGNS[name], group.features[name] >= 0.5, influences[name]
         phrase, helps = sign.high if is_high else sign.low, is_high == sign.is_good
         if phrase and (influence if helps else -influence) > _LEAST_INFLUENCE:

@@ -134,16 +134,32 @@ class DateSpans:
         tried = 1
         if node and node.tag == "a" and node.text_end - node.text_start == 1:
             return None  # a page number, or a count of comments
-        while node and tree.weight(node) <= _LONGEST_BADGE:
+        while node is not None:
             start, end = node.text_start, node.text_end
+            whole = tree.weight(node) <= _LONGEST_BADGE
+            if not whole:
+                start, end = self._short_neighbours(index, node)
             if tried < end - start <= 7:
                 tried = end - start
                 match = self._reader.find(" ".join(tree.words[start:end]))
                 date_span = match and _completeness(match) > best and self._trimmed(start, end, node, match)
                 if date_span and date_span.start <= index < date_span.end:
                     best, best_date_span = _completeness(match), date_span
-            node = node.parent
+            node = node.parent if whole else None
         return best_date_span
+
+    def _short_neighbours(self, index: int, node: Node) -> tuple[int, int]:
+        words, owners = self._tree.words, self._tree.owners
+
+        def fits(at: int) -> bool:
+            return len(words[at]) <= 12 and node in (owners[at], owners[at].parent)
+
+        start, end = index, index + 1
+        while start > max(node.text_start, index - 2) and fits(start - 1):
+            start -= 1
+        while end < min(node.text_end, index + 4) and fits(end):
+            end += 1
+        return start, end
 
     def _trimmed(self, start: int, end: int, node: Node, match: DateMatch) -> DateSpan | None:
         """The span over those of the joined texts that the match touches."""
@@ -176,8 +192,12 @@ class DateSpans:
 
     def _belong_together(self, indexes: list[int], match: DateMatch) -> bool:
         words, owners = self._tree.words, self._tree.owners
-        # Numbers in links of their own are a pager or a calendar, and those in cells are other columns.
-        if len({owners[index].element.closest("a, td") for index in indexes} - {None}) > 1:
+        # Numbers in links of their own are a pager or a calendar.
+        if len({owners[index] for index in indexes if owners[index].tag == "a"}) > 1:
+            return False
+        cells = {owners[index].element.closest("td") for index in indexes}
+        # The figure beside "10-07" in a table is a count, not a year.
+        if len(cells) > 1 and not any(words[index][:1].isalpha() for index in indexes):
             return False
         if any(map(self._declared, indexes)):
             return False

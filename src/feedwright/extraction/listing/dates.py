@@ -32,7 +32,6 @@ _OTHER_ATTRIBUTE = re.compile(r"modif|updat|expir|end|format|zone|read|duration|
 _PERIOD = re.compile(r"[~～〜]|\d{4}.{4,}\s[-–—]\s.*\d{4}")
 _YEAR_HEADING = re.compile(r"\D{0,16}?((?:19|20)\d\d)(?:\D{1,3}\d{1,2})?\D{0,12}")
 _YEAR_TAB = re.compile(r"(?:19|20)\d\d\D{0,2}")
-_BARE_DAY = re.compile(r"(?:[^\W\d]{2,3},? )?([0-3]?\d)(?:st|nd|rd|th|日|일)?")
 # A date heading stands at most this many texts before its first card.
 _HEADING_REACH = 12
 _MOST_DATES_OF_A_CARD = 6
@@ -58,9 +57,7 @@ def choose_date_spans(cards: list[Card], page_index: PageIndex) -> Column:
         winner and _with_clock(winner.span, [each.span for each in own], page_index)
         for winner, own in zip(ballot.winners(page_index.models.date), ballot.candidates, strict=True)
     ]
-    chosen = _with_years(_with_attributes(chosen, cards, page_index), cards, page_index)
-    has_days = any(span and span.match.has_day and span.match.readings for span in chosen)
-    return chosen if has_days else _under_months(cards, page_index) or chosen
+    return _with_years(_with_attributes(chosen, cards, page_index), cards, page_index)
 
 
 def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
@@ -72,12 +69,13 @@ def date_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Dating]:
         for span in spans[:_MOST_DATES_OF_A_CARD]:
             in_title = card.title and card.title.start <= span.start < card.title.end
             if (
-                in_title
+                card.opener
+                and in_title
                 and span.match.weak
-                and names_version(page_index.tree.words[span.start])
+                and names_version(card.link.text)
                 and span.match.has_day
             ):
-                continue
+                continue  # a version such as 21.2.1
             path = page_index.places.locate(span.node).path
             seen[path] = ordinal = seen.get(path, -1) + 1
             inside[path, ordinal][at] = span
@@ -352,26 +350,6 @@ def _with_years(date_spans: Column, cards: list[Card], page_index: PageIndex) ->
             date_span = date_span._replace(match=date_span.match._replace(readings=readings, has_year=True))
         result.append(date_span)
     return result
-
-
-def _under_months(cards: list[Card], page_index: PageIndex) -> Column | None:
-    """Where each card opens with a bare day, such as "18" or "Tue 3", below a heading that names the month."""
-    tree, month, found = page_index.tree, None, Column()
-    for above, card in zip([0, *(card.link.node.text_end for card in cards)], cards, strict=False):
-        start = card.link.node.text_start
-        opening = range(max(start - 3, above), min(start + 1, len(tree.words)))
-        day = next(filter(None, (_BARE_DAY.fullmatch(tree.words[at]) for at in opening)), None)
-        spans = page_index.date_spans.between(max(start - 6, above), start) if day else []
-        month = next((span for span in spans if span.match.has_year and not span.match.has_day), month)
-        if not (day and month):
-            return None
-        readings = tuple(reading._replace(day=int(day[1])) for reading in month.match.readings)
-        found.append(
-            month._replace(match=month.match._replace(readings=readings, has_day=True, weak=False, end=0))
-        )
-    days = [span.match.readings[0].day for span in found if span]
-    # Ranks and issue numbers go up or down by one.
-    return found if max(days) <= 31 and {abs(one - other) for one, other in pairwise(days)} - {1} else None
 
 
 def _is_in_row_of_years(index: int, page_index: PageIndex) -> bool:

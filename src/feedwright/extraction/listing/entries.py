@@ -23,6 +23,7 @@ _NO_HEADLINE = v.BADGE | v.UNSEEN | v.HIDDEN | v.DATE | v.MORE
 # Entries with less of the text outside links are a box beside the page's subject.
 _LEAST_SHARE = 0.2
 _UP_TO_VERSION = re.compile(r"(\D{0,30})\d+\.\d")
+_WORD = re.compile(r"[^\W\d]")
 _MOST_RUNS = 4
 _ANCHOR_REACH = 8
 _LONGEST_LABEL = 40
@@ -68,12 +69,15 @@ def _headed(page_index: PageIndex) -> Iterator[list[Node]]:
     for node in tree.headings:
         if not page_index.places.locate(node).zone & _OFF_SUBJECT:
             by_path[node.path].append(node)
-            if numbered := _UP_TO_VERSION.match(tree.text_of(node)):
-                by_spelling[numbered[1]].append(node)
-    # Beside "tool-1.3.1", "tool-1.4" is a version too.
-    versions = max(by_spelling.values(), key=len, default=[])
+            text = tree.text_of(node)
+            # Beside "tool-1.3.1", "tool-1.4" is a version too, but "1.4 Upgrading" is none.
+            if (found := _UP_TO_VERSION.match(text)) and (
+                names_version(text) or not _WORD.search(text, found.end())
+            ):
+                by_spelling[found[1]].append(node)
+    versions = {*max([[], *by_spelling.values()], key=len)}
     if not any(names_version(tree.text_of(node)) for node in versions):
-        versions = []
+        versions.clear()
     for headings in by_path.values():
         labelled = [node for node in headings if names_entry(node, page_index)]
         near = [
@@ -81,17 +85,22 @@ def _headed(page_index: PageIndex) -> Iterator[list[Node]]:
             for node in headings
             if any(_is_sure_date(span) for span in between(node.text_start - 2, node.text_end + 3))
         ]
-        if 2 * len(set(labelled).intersection(versions)) > len(labelled):
-            versions = sorted({*versions, *labelled}, key=attrgetter("index"))
+        if 2 * len(versions.intersection(labelled)) > len(labelled):
+            # Other news may stand among the releases, with a date of its own below its heading.
+            below = ((node, span) for node in near for span in between(node.text_end, node.text_end + 1))
+            versions.update(
+                labelled,
+                [node for node, span in below if span.match.rest < 4 and span.node.tag not in HEADINGS],
+            )
             continue
         if len(labelled) >= 2:
             # The other headings are then sub-headings, or "Unreleased".
             yield labelled
-        is_new = len(labelled) < 0.6 * len(near) and 2 * len(set(near).intersection(versions)) < len(near)
-        if is_new and len(near) >= max(3, 0.6 * len(headings)):
+        is_known = len(labelled) >= 0.6 * len(near) or 2 * len(versions.intersection(near)) >= len(near)
+        if not is_known and len(near) >= max(3, 0.6 * len(headings)):
             yield headings if len(near) >= 0.9 * len(headings) else near
     if len(versions) >= 2:
-        yield versions
+        yield sorted(versions, key=attrgetter("index"))
 
 
 def _is_sure_date(span: DateSpan) -> bool:
@@ -252,6 +261,8 @@ def title_entries(cards: list[Card], page_index: PageIndex) -> None:
     leading = sum(bool(own) and all(_level(part) > _level(own[0]) for part in own[1:]) for own in headlines)
     have_headlines = min(len(firsts), leading) >= 0.7 * len(cards)
     have_lists = 2 * sum(map(_has_list, cards)) > len(cards)
+    if cards[0].opener is None and (not have_lists or len(firsts) > len(cards) / 2):
+        return
     are_notes = not (have_lists or firsts) and 2 * sum(map(_is_note, cards)) >= len(cards)
     # Among versions, "20.12" is no day.
     are_versions = 2 * sum(names_version(card.link.text) for card in cards) > len(cards)
@@ -259,7 +270,7 @@ def title_entries(cards: list[Card], page_index: PageIndex) -> None:
         opener = card.link.node
         own = [part for part in card.parts if part.start < opener.text_end and part.end > opener.text_start]
         words = [part for part in own if not part.node.marks & _NO_HEADLINE and not _is_ornament(part)] or own
-        named = [part for part in words if not _is_date(part)] or words * are_versions
+        named = [part for part in words if not _is_date(part)] or (words if are_versions else [])
         if opener.tag in HEADINGS and named:
             card.title = _joined(named, opener, page_index)
         elif not have_headlines:
@@ -272,6 +283,15 @@ def title_entries(cards: list[Card], page_index: PageIndex) -> None:
                 else version or headings * (len(headings) == 1 == firsts[headings[0].text])
             )
             card.title = next(iter(better or own * (not are_notes)), None)
+
+
+def are_linked_by_dates(cards: list[Card], page_index: PageIndex) -> bool:
+    """As the entries of a changelog that each have a page too."""
+    return len(cards) > 2 and all(
+        any(span.match.rest < 4 for span in page_index.date_spans.between(node.text_start, node.text_end))
+        and page_index.tree.weight(node) < _LONGEST_LABEL
+        for node in (card.link.node for card in cards[:3])
+    )
 
 
 def _level(part: Part) -> str:
@@ -331,13 +351,7 @@ def body_of(card: Card, page_index: PageIndex) -> Part | None:
         is_field = _is_date(part) or _is_ornament(part) or part.node.marks & (v.DATE | v.AUTHOR | v.UNSEEN)
         if title and part.start >= title.end and part.text != title.text and part.opens_line and not is_field:
             body = part.copy()
-            # Some layouts show an entry's version and date once more, ahead of the entry.
-            ahead = [
-                own.start for own in card.parts[-2:] if own.opens_line and (_is_date(own) or _is_label(own))
-            ]
-            body.end = min(
-                card.end, body.start + _MOST_TEXTS_OF_A_TEASER, *(at for at in ahead if at > body.start)
-            )
+            body.end = min(card.end, body.start + _MOST_TEXTS_OF_A_TEASER)
             body.text = page_index.tree.text(body.start, body.end).replace("¶", "")
             return body
     return None

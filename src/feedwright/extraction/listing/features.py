@@ -10,7 +10,7 @@ from math import log1p
 
 from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.date_spans import DateSpan
-from feedwright.extraction.listing.groups import Group, own_markup
+from feedwright.extraction.listing.groups import SAMPLE_SIZE, Group, own_markup
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, runs_in_prose
 from feedwright.extraction.listing.models import Features
@@ -41,6 +41,7 @@ _REGIONS = {
 }
 _ROLES = {"card_is_article": v.ARTICLE, "card_is_story": v.STORY, "card_is_menu": v.NAVIGATION | v.PAGER}
 _SIDE_ROLES = v.AUTHOR | v.CATEGORY | v.META | v.SOCIAL | v.COMMENTS | v.BADGE | v.CAPTION
+_is_word = re.compile("[!-~]+").fullmatch
 _is_price = re.compile(r".{0,8}(?:[$€£¥₹₩₺]\s?\d[\d.,]*|\d\s?(?:[€£₽₺円元원]|zł|kr|Kč|руб)).{0,12}").fullmatch
 
 
@@ -51,14 +52,13 @@ def measure(groups: list[Group], page_index: PageIndex) -> None:
         features |= _of_addresses(group, page_index)
         features |= _of_place(group, page_index)
         card = log1p(sum(group.card_weights(page_index.tree)) / len(group.cards))
-        features["bulk"] = features["stories"] ** 0.5 * min(card, 5.5) ** 3
-    for name in ("stories", "headline_text", "bulk"):
+        features["bulk"] = features["count"] ** 0.5 * min(card, 5.5) ** 3
+    for name in ("count", "headline_text", "bulk"):
         sizes = [group.features[name] * (1 - 0.8 * group.features["in_margin"]) for group in groups]
         largest = max(sizes, default=0) or 1
         for group, size in zip(groups, sizes, strict=True):
             group.features[f"{name}_of_largest"] = size / largest
     for group in groups:
-        group.features["stories"] = log1p(min(group.features["stories"], 30))
         # Of two links in each row, the item is the one that names the story, and its page rather than its file.
         group.features["second_best_link"] = any(flaws := _flaws(group)) and any(
             other.cards == group.cards and _flaws(other) < flaws for other in groups
@@ -77,7 +77,8 @@ def _of_links(group: Group, page_index: PageIndex) -> Features:
     wordings = [links[at].headline.strip("0123456789 ()") for at in group.sample]
     distinct = len({link.url or link.text for link in links})
     return {
-        "stories": distinct,
+        "count": distinct,
+        "stories": log1p(min(distinct, 30)),
         "distinct_links": distinct / count,
         "unnamed": sum([link.headline is not link.text for link in links]) / count,
         "link_length": log1p(sum(weights) / count),
@@ -138,7 +139,8 @@ def _of_addresses(group: Group, page_index: PageIndex) -> Features:
         zip(*addresses, strict=True)
     )
     folder = own.path.rpartition("/")[0] if "." in own.path else own.path.strip("/")
-    folders = addresses[size // 2].folder.lower()
+    folders, link = addresses[size // 2].folder.lower(), group.links[len(group.links) // 2]
+    is_headline = link.headline is link.text and link.weight >= HEADLINE_WEIGHT and not _is_word(link.text)
     return {
         "same_site": sites.count(own.site) / size,
         "cites": own.site not in sites and names_version(group.links[0].text),
@@ -150,10 +152,10 @@ def _of_addresses(group: Group, page_index: PageIndex) -> Features:
         "digits": min(sum(digits) / size, 8),
         "story_address": sum([w >= 3 or d >= 4 for w, d in zip(words, digits, strict=True)]) / size,
         "date_in_address": sum(dated) / size,
-        "counts_down": sum([(one > other) - (one < other) for one, other in pairwise(numbers)]) / 4,
+        "counts_down": sum([(one > other) - (one < other) for one, other in pairwise(numbers)]) / SAMPLE_SIZE,
         "index_address": sum(index) / size,
         "service_address": sum(service) / size,
-        "asset": sum(asset) / size,
+        "asset": 0 if is_headline else sum(asset) / size,
         "document": sum(document) / size,
         "shapes": len(set(shapes)) / size,
         "front_page": own.is_front,
@@ -161,13 +163,13 @@ def _of_addresses(group: Group, page_index: PageIndex) -> Features:
 
 
 def _of_place(group: Group, page_index: PageIndex) -> Features:
-    tree, middle = page_index.tree, len(group.links) // 2
-    node, card = group.links[middle].node, group.cards[middle]
+    tree, count = page_index.tree, len(group.links)
+    node, card = group.links[count // 2].node, group.cards[count // 2]
     around = card.parent or card
     above = around.parent or around
     region = around.zone | (card.marks & (v.ADVERT | v.HIDDEN | v.SLIDER | v.ASIDE | v.RELATED))
     # Content systems give any list of links the class "menu". No real menu has a date on each entry.
-    if group.features["dated"] > 0.8 and middle and not above.zone & (v.NAVIGATION | v.HEADER | v.FOOTER):
+    if group.features["dated"] > 0.8 and count > 1 and not above.zone & (v.NAVIGATION | v.HEADER | v.FOOTER):
         region &= ~v.NAVIGATION
     role, weights, start, end = marks_between(node, around), tree.weights, group.start, group.end
     span, total = weights[end] - weights[start], weights[-1] or 1
@@ -182,7 +184,7 @@ def _of_place(group: Group, page_index: PageIndex) -> Features:
         "starts_at": weights[start] / total,
         "span": span / total,
         "pager_follows": count_between(page_index.pager_starts, end, end + 8) > 0,
-        "labelled_aside": bool(ASIDE_WORDS.search(labels) or (middle < 2 and NEIGHBOUR_WORDS.search(labels))),
+        "labelled_aside": bool(ASIDE_WORDS.search(labels) or (count < 4 and NEIGHBOUR_WORDS.search(labels))),
         "labelled_news": NEWS_WORDS.search(labels) is not None,
         "after_heading": 1 / (1 + gap / 400) if gap >= 0 else -0.5 * bool(heading),
     }

@@ -31,16 +31,19 @@ _REFERENCE = re.compile(r"(?:#|gh-|bpo-|PR ?#?)\d+|[0-9a-f]{7,40}|@\w+")
 _MOST_TEXTS = 12
 
 # A group is judged on this many of its cards, spread evenly.
-_SAMPLE_SIZE = 5
+SAMPLE_SIZE = 5
 # Links with this share of its text are what a page is for, however short they are.
 _FILLS_PAGE = 0.4
 # Bounds the work on a page of thousands of unlike links.
 _MOST_GROUPS = 150
 _BUTTON = re.compile(
-    r"[?&](?:share=[a-z]|replytocom=|print=[1t]|format=pdf$|tmpl=component&(?:print|link|templ)|option=com_mailto)"
-    r"|/(?:(?:up)?vote|hide|flag|reply)(?:\.php)?\?"
+    r"[?&](?:share=[a-z]|replytocom=)"
     r"|/(?:shar\w+|intent/\w+|pin/create/\w+|submit|send|bookmark)(?:\.php)?/?\?.{0,300}?=https?[%:]",
     re.IGNORECASE,
+)
+# Behind a headline, these may be stories.
+_ACTION = re.compile(
+    r"/(?:(?:up)?vote|hide|flag|reply)(?:\.php)?\?|[?&](?:print=[1t]|tmpl=component|option=com_mailto)"
 )
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _STYLES = frozenset({"font", "b", "strong", "span", "i", "em", "u", "big"})
@@ -139,20 +142,27 @@ def find_groups(page_index: PageIndex) -> list[Group]:
     """The groups that could be stories, in page order."""
     by_path: defaultdict[int, list[Link]] = defaultdict(list)
     for link in page_index.links:
-        if not (link.url and "=" in link.url and _BUTTON.search(link.url)):
+        if not _is_button(link):
             by_path[link.node.path].append(link)
     groups = []
     alike = sorted(_with_strays_united(list(by_path.values())), key=len, reverse=True)[: 4 * _MOST_GROUPS]
     roles = [role for links in alike if not _is_hopeless(links) for role in _by_role(links, page_index)]
     for links, cards in [block for role in roles for block in _by_block(*role, page_index)]:
-        sample = spread(len(links), _SAMPLE_SIZE)
+        sample = spread(len(links), SAMPLE_SIZE)
         ends = _ends(cards)
         if len(links) > 1:
             name_by_cards(links, cards, ends, page_index)
-        if _could_be_stories(links, cards[:_SAMPLE_SIZE], ends, page_index):
+        if _could_be_stories(links, cards[:SAMPLE_SIZE], ends, page_index):
             addresses = [read_address(links[i].url or page_index.page.url) for i in sample]
             groups.append(Group(links, cards, ends, sample, addresses))
     return sorted(groups[:_MOST_GROUPS], key=lambda group: group.links[0].node.index)
+
+
+def _is_button(link: Link) -> bool:
+    if not link.url or "=" not in link.url:
+        return False
+    is_action = link.weight < HEADLINE_WEIGHT / 2 and _ACTION.search(link.url)
+    return bool(is_action or (not link.text and link.url.endswith("format=pdf")) or _BUTTON.search(link.url))
 
 
 def _is_hopeless(links: list[Link]) -> bool:
@@ -218,7 +228,7 @@ def _by_role(links: list[Link], page_index: PageIndex) -> list[tuple[list[Link],
     for row in rows.values():
         for position, link in enumerate(row):
             columns[position].append(link)
-    first, second = ([_kind(link) for link in columns[position][:_SAMPLE_SIZE]] for position in (0, 1))
+    first, second = ([_kind(link) for link in columns[position][:SAMPLE_SIZE]] for position in (0, 1))
     lead_elsewhere = set(first).isdisjoint(second) and min(len(set(first)), len(set(second))) == 1
     variety = sorted(len({link.text for link in columns[at]}) / len(columns[at]) for at in (0, 1))
     if not lead_elsewhere and not (variety[0] <= 0.6 and variety[1] > 0.8):
@@ -232,18 +242,19 @@ def _without_side_links(links: list[Link], cards: list[Node], tree: Tree) -> lis
     if not any(card.tag in INLINE for card in cards):
         return links
     uses, leads = Counter([link.text for link in links]), links[:1]
+    has_rows = len({card.parent for card in cards}) >= max(3, len(cards) / _MOST_TEXTS)
     for (before, link), (earlier, card) in zip(pairwise(links), pairwise(cards), strict=True):
         start, end, lead = before.node.text_end, link.node.text_start, leads[-1]
         is_beside = card.tag in INLINE and card.parent is earlier.parent and link.text not in ("", lead.text)
         if is_beside and tree.weights[end] - tree.weights[start] < HEADLINE_WEIGHT:
-            gap = "".join(tree.texts[start:end])
+            gap, own = "".join(tree.texts[start:end]), read_address(link.url or "")
             is_short = link.weight < HEADLINE_WEIGHT / 2 and LINE_BREAK not in gap + tree.texts[end][0]
-            is_label = uses[link.text] > 1 or is_link_filler(link.text)
-            is_label |= is_short and (
-                lead.weight >= HEADLINE_WEIGHT or read_address(link.url or "").slug_words < 2
-            )
+            if has_rows:
+                is_label = uses[link.text] > 1 or (is_short and (own.document or own.slug_words < 2))
+            else:
+                is_label = is_short and own.folder != read_address(lead.url or "").folder
             # A date or a number opens the next row.
-            if is_label and not any(map(str.isdigit, gap)):
+            if (is_label or is_link_filler(link.text)) and not any(map(str.isdigit, gap)):
                 continue
         leads.append(link)
     return leads
@@ -262,7 +273,7 @@ def _by_block(
         [at for at, card in enumerate(cards) if (card.parent in dated) is side] for side in (True, False)
     ]
     one, other = (
-        {read_address(links[at].url or "").folder for at in block[:_SAMPLE_SIZE]} for block in blocks
+        {read_address(links[at].url or "").folder for at in block[:SAMPLE_SIZE]} for block in blocks
     )
     if not (one and other and one.isdisjoint(other)):
         return [(links, cards)]

@@ -14,7 +14,7 @@ from feedwright.extraction.listing import vocabulary as v
 from feedwright.extraction.listing.cards import Card, Part, cut_parts
 from feedwright.extraction.listing.date_spans import DateSpan
 from feedwright.extraction.listing.dates import choose_date_spans
-from feedwright.extraction.listing.entries import body_of, title_entries
+from feedwright.extraction.listing.entries import are_linked_by_dates, body_of, title_entries
 from feedwright.extraction.listing.index import PageIndex
 from feedwright.extraction.listing.links import HEADLINE_WEIGHT, Link
 from feedwright.extraction.listing.phrases import is_link_filler, marks_paid_content
@@ -45,7 +45,7 @@ def read_stories(cards: list[Card], page_index: PageIndex) -> list[CardItem]:
     """The stories of one list of like cards."""
     models, are_entries = page_index.models, cards[0].opener is not None
     cut_parts(cards, page_index)
-    if are_entries:
+    if are_entries or are_linked_by_dates(cards, page_index):
         title_entries(cards, page_index)
     titles = choose_titles(cards, page_index)
     date_spans = choose_date_spans(cards, page_index)

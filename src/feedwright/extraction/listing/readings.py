@@ -178,6 +178,7 @@ def _of_entries(run: Entries, runs: list[Entries], choice: Choice | None, page_i
         "entry_versions": sum([names_version(link.text) for link in openers]) / len(sample),
         "entry_named": sum([names_entry(link.node, page_index) for link in openers]) / len(sample),
         "entry_distinct": len({card.link.text for card in cards}) / len(cards),
+        "entry_oldest_first": sum(one < other for one, other in pairwise(days)) / max(len(sample) - 1, 2),
         "entry_newest_first": sum(one > other for one, other in pairwise(days)) / max(len(sample) - 1, 2),
         "entry_anchors": sum([anchor_of(card, page_index)[0] is not None for card in sample]) / len(sample),
         "entry_prose_before": log1p(_prose_outside([(cards[0].start, cards[-1].end)], page_index)[0] / 100),

@@ -36,13 +36,22 @@ def title_ballot(cards: list[Card], page_index: PageIndex) -> Ballot[Part]:
 
 def _candidates(card: Card) -> list[Part]:
     late = [part for part in card.parts[_MOST_CANDIDATES:] if card.link.node.holds(part.node)]
-    return [part for part in card.parts[:_MOST_CANDIDATES] + late[:2] if not _says_nothing(part)]
+    parts = card.parts[:_MOST_CANDIDATES] + late[:2]
+    telling = [part for part in parts if not _says_nothing(part)]
+    # Beside nothing but a date, "42" or "Open" may be the title after all.
+    return (
+        parts
+        if telling and all(part.date_span and not part.date_span.match.rest for part in telling)
+        else telling
+    )
 
 
 def _says_nothing(part: Part) -> bool:
     """Such as "Read more", a slide's number or a file's size."""
     text = part.text
-    return text_weight(text) < 3 or is_link_filler(text) or (part.anchor is None and names_file(text))
+    is_sign = len(text) < 3 and not text[0].isalpha()
+    is_label = is_sign or is_link_filler(text) or (part.anchor is None and names_file(text))
+    return is_label and not part.marks & v.HEADING
 
 
 def _measure(cards: list[Card], page_index: PageIndex, part: Part, at: int, _: float) -> Features:
