@@ -406,7 +406,9 @@ class Maker:
         tag, name = self.pick(
             "aside:|aside:|div:sidebar|div:widget|section:related|div:card widget|div:widget"
         ).split(":")
-        heading = self.pick("Recent posts|Most read|Related stories|Popular|Latest|Recent")
+        heading = self.pick(
+            "Recent posts|Most read|Related stories|Popular|Latest|Recent|Spotlight|From the archive"
+        )
         return f'<{tag} class="{name}"><h3>{heading}</h3>{html}</{tag}>'
 
 

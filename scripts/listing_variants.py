@@ -238,7 +238,8 @@ def _made_up(example: Example, chance: random.Random) -> Iterator[Sample]:
         else:
             aside = maker.box() if maker.maybe(0.8 if kind == "form" else 0.4) else ""
             source = _PLAIN_FRAME.format(heading=heading, main=main, aside=aside)
-            source = _LANDMARK.sub(r"<\1div", source) if maker.maybe(0.3) and not aside else source
+            if maker.maybe(0.3):
+                source = source.replace("main>", "div>") if aside else _LANDMARK.sub(r"<\1div", source)
         if is_stub or (kind == "story" and maker.maybe(0.2)):
             source = (
                 maker.pick('<meta property="article:published_time" content="2024">|<body class="single">')
