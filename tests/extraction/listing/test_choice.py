@@ -142,3 +142,10 @@ def test_short_undated_titles_that_fill_their_page(line):
     html = each(lambda name: line.format(f"<a href='/blog/{name.replace(' ', '-')}'>{name}</a>"), titles)
     feed = read(f"<title>Blog</title><h1>Blog</h1><ul>{html}</ul>", f"{SITE}/blog/")
     assert [item["title"] for item in feed["items"]] == titles
+
+
+def test_a_sidebar_with_no_telling_heading_stays_out():
+    aside = f"<aside><h2>Dossiers</h2>{each(lambda s: f'<div>{s.anchor}</div>', STORIES[12:15])}</aside>"
+    assert rows(read(page(each(card, STORIES[:10]), aside=aside).replace("main>", "div>"))) == expected(
+        STORIES[:10]
+    )
