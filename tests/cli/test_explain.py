@@ -9,6 +9,7 @@ import pytest
 
 from feedwright.page import Page
 from tests.support.chromium import require_chromium
+from tests.support.listings import card, each
 from tests.support.news import titles
 from tests.support.stories import rss, stories
 from tests.support.town import NOTICES, extracted, headline, headlines, output, run, town_page
@@ -148,3 +149,10 @@ def test_a_shell_is_explained_as_a_failure_and_rendered_on_request(origin, monke
     monkeypatch.setenv("FEEDWRIGHT_CHROMIUM_PATH", "/no/browser/is/needed")
     assert output("extract", url)["provenance"]["source"] == "rendered"
     assert output("extract", origin.serve("/plain", town_page()))["provenance"]["source"] == "url"
+
+
+def test_a_lists_place_is_the_first_reason_against_it(origin):
+    names = ("Services for residents", "Working at the harbour", "Our history and heritage")
+    menu = "".join(f"<p><a href='/{name.replace(' ', '-')}'>{name}</a></p>" for name in names)
+    report = report_on(origin.serve("/plain", f"<header><div>{menu}</div></header><div>{each(card)}</div>"))
+    assert report["clusters"][1]["weaknesses"][0] == "in the header"

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from feedwright.extraction.bridges import bridge_for
+from feedwright.extraction.feeds import LOW_CONFIDENCE
 from feedwright.fetch.options import origin_of
 from feedwright.model.addresses import host_of, without_credentials
 from feedwright.model.feed import Feed, FeedHead
@@ -208,7 +209,9 @@ def _is_foreign(state: PollState, reading: Reading, feed: Feed) -> bool:
         if before != after and (is_elsewhere or urlsplit(reading.response.url).path == "/"):
             return True
     is_redesigned = state.reader == READER and not _is_same_spec(state.learned, reading.learned)
-    return bool(state.learned) and is_redesigned and feed["title"] != state.feed["title"]
+    # A doubtful list is not learned, and a parked domain's is one.
+    is_doubtful = feed["provenance"]["confidence"] < LOW_CONFIDENCE
+    return bool(state.learned) and (is_redesigned or is_doubtful) and feed["title"] != state.feed["title"]
 
 
 def _why_no_further(feed: Feed) -> str:
