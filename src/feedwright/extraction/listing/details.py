@@ -204,10 +204,11 @@ def _names(card: Card, teaser: Part | None, page_index: PageIndex) -> list[Name]
             name = piece.lstrip(_SEPARATORS) + " "
             label = BYLINE_LABEL.match(name)
             name = (name[label.end() :] if label else name).strip(_SEPARATORS)
-            is_labelled = bool(label) or follows_label or name.endswith(" 기자")
+            is_labelled = bool(label) or follows_label
             if name.endswith(" 기자"):
                 # What stands before a reporter's name in a Korean byline is the section.
-                name, names = name[:-3], [other for other in names if other.labelled]
+                names = [other for other in names if other.labelled]
+                name, is_labelled = name.removesuffix(" 기자"), True
             if (
                 1 < len(name) <= _LONGEST_NAME
                 and name.lstrip("@")[:1].isalpha()
@@ -224,13 +225,14 @@ def _measure_name(
     card, part, text = cards[at], name.part, name.text
     words, before = text.split(), card.parts.index(part) - 1
     is_linked = part.anchor is not None and part.anchor not in card.link.anchors
+    has_author_address = is_linked and _leads_to(part, _AUTHOR_ADDRESS)
     is_capitalised = all(word[0].isupper() for word in (words[0], words[-1])) and not text.isupper()
     earlier = names[at][: names[at].index(name)]
     return v.describe(part.marks, part.node.marks) | {
         "labelled": name.labelled,
-        "author_address": is_linked and _leads_to(part, _AUTHOR_ADDRESS),
+        "author_address": has_author_address,
         "category_address": is_linked and _leads_to(part, _CATEGORY_ADDRESS),
-        "in_other_link": is_linked and not _leads_to(part, _AUTHOR_ADDRESS),
+        "in_other_link": is_linked and not has_author_address,
         "is_link": part.node is card.link.node,
         "full_name": is_capitalised and 2 <= len(words) <= 3 and not NEWS_WORDS.search(text.lower()),
         "one_word": len(words) == 1,

@@ -196,19 +196,20 @@ def _links_of(cards: list[Card], page_index: PageIndex) -> dict[Card, Link]:
             columns[link.node.path, is_date].append((card, link))
     best: dict[Card, Link] = {}
     best_rank = 0.0
-    for column in columns.values():
+    for (_, is_date), column in columns.items():
         links = dict(reversed(column))
         if len(column) <= 1.3 * len(links) and len({link.url for link in links.values()}) >= 0.8 * len(links):
-            rank = sum(_link_worth(link, card, page_index) for card, link in links.items()) / len(cards)
+            rank = sum(_link_worth(link, card, is_date, page_index) for card, link in links.items()) / len(
+                cards
+            )
             if rank > max(best_rank, 0.6):
                 best, best_rank = links, rank
     return best
 
 
-def _link_worth(link: Link, card: Card, page_index: PageIndex) -> float:
+def _link_worth(link: Link, card: Card, is_date: bool, page_index: PageIndex) -> float:
     opener = card.link.node
     address = read_address(link.url or "")
-    is_date = bool(page_index.date_spans.between(link.node.text_start, link.node.text_end))
     is_mention = runs_in_prose(link, page_index.tree) and not (is_date or is_link_filler(link.text))
     if address.is_index or address.asset or is_mention:
         return 0

@@ -152,7 +152,7 @@ def find_groups(page_index: PageIndex) -> list[Group]:
         ends = _ends(cards)
         if len(links) > 1:
             name_by_cards(links, cards, ends, page_index)
-        if _could_be_stories(links, cards[:SAMPLE_SIZE], ends, page_index):
+        if _could_be_stories(links, cards, ends, page_index):
             addresses = [read_address(links[i].url or page_index.page.url) for i in sample]
             groups.append(Group(links, cards, ends, sample, addresses))
     return sorted(groups[:_MOST_GROUPS], key=lambda group: group.links[0].node.index)
@@ -319,7 +319,7 @@ def _could_be_stories(links: list[Link], cards: list[Node], ends: list[int], pag
     """False for what is plainly a menu: short texts with nothing around them."""
     tree = page_index.tree
     fills_page = len(links) > 3 and sum([link.weight for link in links]) > _FILLS_PAGE * tree.weights[-1]
-    links, in_menu = links[: len(cards)], links[0].node.zone & (v.NAVIGATION | v.FOOTER)
+    links, cards = links[:SAMPLE_SIZE], cards[:SAMPLE_SIZE]
     if len(links) == 1 and tree.weight(cards[0]) == links[0].weight and is_link_filler(links[0].text):
         return False
     if any(link.in_heading or link.headline is not link.text for link in links):
@@ -330,7 +330,7 @@ def _could_be_stories(links: list[Link], cards: list[Node], ends: list[int], pag
         return False
     spans = [(card.text_start, min(end, card.text_end + 4)) for card, end in zip(cards, ends, strict=False)]
     weight = sum([tree.weights[end] - tree.weights[start] for start, end in spans]) / len(cards)
-    if in_menu:
+    if links[0].node.zone & (v.NAVIGATION | v.FOOTER):
         return len(links) > 1 and weight >= 1.5 * HEADLINE_WEIGHT
     if fills_page or weight >= 0.7 * HEADLINE_WEIGHT:
         return True
