@@ -169,7 +169,7 @@ def _only_styles(node: Node, usual: set[int], page_index: PageIndex) -> bool:
         and not page_index.date_spans.between(node.text_start, node.text_end)
         and not node.element.attr("class")
         and parent.tag != "a"
-        and parent in page_index.tree.owners[parent.text_start : parent.text_end]
+        and parent in page_index.tree.with_own_text
     ):
         return True
     # Text of the parent's own on both sides, or a like element that carries the sentence on.

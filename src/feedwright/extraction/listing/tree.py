@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Container
+from functools import cached_property
 from itertools import accumulate
 
 from feedwright.extraction.listing import vocabulary as v
@@ -131,6 +132,10 @@ class Tree:
                 if node.tag not in INLINE:
                     gap = LINE_BREAK
                 node = node.parent or node
+
+    @cached_property
+    def with_own_text(self) -> set[Node]:
+        return set(self.owners)
 
     def text(self, start: int, end: int) -> str:
         if end - start == 1:
